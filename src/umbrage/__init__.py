@@ -1,0 +1,6 @@
+"""Self-hosted toxicity detection in 100 languages."""
+
+from umbrage.detection.analysis import Analysis, Span
+from umbrage.errors import BundleError, TextTooLongError, UmbrageError
+
+__all__ = ["Analysis", "BundleError", "Span", "TextTooLongError", "UmbrageError"]

@@ -1,0 +1,31 @@
+"""One labelled text, in the form that every data set is mapped to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from umbrage.detection.analysis import TargetType
+
+Split = Literal["train", "dev", "test"]
+Offsets = tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """None, or a missing category, means "not labelled". Empty offsets mean "labelled: there are none"."""
+
+    text: str
+    source: str  # the set's name in the catalogue
+    split: Split = "train"
+    language: str | None = None
+    toxic: bool | None = None
+    toxic_share: float | None = None  # a graded form of `toxic`, where the set gives raters' votes
+    categories: Mapping[str, float] = field(default_factory=dict)
+    targeted: bool | None = None
+    target_type: TargetType | None = None
+    targets: Offsets | None = None
+    spans: Offsets | None = None
+    intensity: float | None = None
+    translation: str | None = None  # the same sentence in English
+    kind: str | None = None  # a test suite's name for this kind of case
+    identity: str | None = None  # the group that a test suite's case names

@@ -1,0 +1,1 @@
+"""Text in, `Analysis` out. This package imports no other part of Umbrage."""

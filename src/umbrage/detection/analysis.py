@@ -1,0 +1,45 @@
+"""What Umbrage says about one text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+TargetType = Literal["individual", "group", "other"]
+
+CATEGORIES = ("insult", "threat", "identity_attack", "profanity", "sexual_explicit", "severe")
+TARGET_TYPES: tuple[TargetType, ...] = get_args(TargetType)
+
+
+@dataclass(frozen=True)
+class Span:
+    """A passage of the caller's own string: `text == original[start:end]`, counted in code points."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A field is None or empty where the level above it says no, or where the model lacks that head."""
+
+    score: float
+    toxic: bool
+    categories: Mapping[str, float]
+    targeted: bool | None
+    target_type: TargetType | None
+    targets: tuple[Span, ...]
+    spans: tuple[Span, ...]
+    intensity: float | None
+    language: str | None
+    model: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same fields as plain values, ready for JSON."""
+        return {
+            **vars(self),
+            "categories": dict(self.categories),
+            "targets": [dict(vars(span)) for span in self.targets],
+            "spans": [dict(vars(span)) for span in self.spans],
+        }
