@@ -1,0 +1,61 @@
+"""Options that several commands share, so that each is spelt and explained once."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+model_option = click.option(
+    "--model",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A model bundle's folder.  [default: the bundled model]",
+)
+threshold_option = click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    help="The score from which a text counts as toxic.  [default: the model's own]",
+)
+threads_option = click.option(
+    "--threads",
+    type=click.IntRange(min=1),
+    help="How many processor cores to use.  [default: all]",
+)
+
+column_option = click.option(
+    "--column",
+    metavar="NAME",
+    help="The column that holds the text.  [default: found by its name or content]",
+)
+
+
+def detector_options(command: Command) -> Command:
+    """Adds `model`, `threshold` and `threads`, the arguments of `Detector`."""
+    return model_option(threshold_option(threads_option(command)))
+
+
+def table_options(command: Command) -> Command:
+    """Adds the fields of `umbrage.tables.ReadOptions`; collect them with `**reading`."""
+    options = [
+        click.option(
+            "--format",
+            metavar="NAME",
+            help="csv, tsv, jsonl, json, parquet, xlsx or txt.  [default: by file name]",
+        ),
+        click.option(
+            "--encoding", metavar="NAME", default="utf-8", show_default=True, help="Such as cp1252 or utf-16."
+        ),
+        click.option("--delimiter", metavar="CHARACTER", help="A CSV file's separator.  [default: detected]"),
+        click.option("--sheet", metavar="NAME", help="The sheet to read, where a workbook has several."),
+        click.option(
+            "--header-row",
+            type=click.IntRange(min=0),
+            metavar="N",
+            help="The row that names the columns, or 0 for none.  [default: detected]",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
