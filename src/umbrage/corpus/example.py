@@ -9,6 +9,8 @@ from umbrage.detection.analysis import TargetType
 Split = Literal["train", "dev", "test"]
 Offsets = tuple[tuple[int, int], ...]
 
+LABEL_FIELDS = ("toxic", "toxic_share", "targeted", "target_type", "targets", "spans", "intensity")
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
@@ -29,3 +31,7 @@ class Example:
     translation: str | None = None  # the same sentence in English
     kind: str | None = None  # a test suite's name for this kind of case
     identity: str | None = None  # the group that a test suite's case names
+
+    @property
+    def is_labelled(self) -> bool:
+        return bool(self.categories) or any(getattr(self, name) is not None for name in LABEL_FIELDS)

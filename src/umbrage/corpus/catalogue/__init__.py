@@ -1,0 +1,105 @@
+"""What is known about each data set: one TOML file a set, in this folder. docs/data.md explains the fields."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from umbrage.detection.analysis import CATEGORIES
+from umbrage.errors import UmbrageError
+
+FACT_NAMES = ("toxic", "toxic_share", "targeted", "target_type", *CATEGORIES)
+
+
+def _known_fact(name: str) -> str:
+    if name not in FACT_NAMES:
+        raise ValueError(f"{name!r} is not one of {', '.join(FACT_NAMES)}")
+    return name
+
+
+FactName = Annotated[str, AfterValidator(_known_fact)]
+Facts = Mapping[FactName, bool | float | str]
+
+
+class _Declaration(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class DataFile(_Declaration):
+    """Where one file is published and how its rows are laid out."""
+
+    name: str
+    repo: str
+    commit: str
+    path: str
+    member: str | None = None  # the file inside the zip at `path`
+    sha256: str  # of the published file, or of the member
+    format: Literal["csv", "tsv", "unquoted-tsv", "lines", "json", "xlsx", "parquet"]
+    header: bool = True
+    columns: tuple[str, ...] = ()  # for a file with no usable header
+    split: Literal["train", "dev", "test", "all", "halves"]
+    split_column: str | None = None
+    text: str = "text"
+    rewrite: str | None = None  # the column with a harmless rewording of the text
+    language: str | None = None
+    language_column: str | None = None
+    adds_to: str | None = None  # this file holds more columns for that one...
+    join_on: str | None = None  # ...matched by this column, or else by row order
+
+
+class Votes(_Declaration):
+    """A graded label: the highest of these columns, as a share of `out_of`."""
+
+    columns: tuple[str, ...]
+    out_of: float = 1
+
+
+class DataSet(_Declaration):
+    name: str
+    title: str
+    credit: str
+    labelled_by: str
+    licence: str
+    licence_checked: bool  # at the makers' own source, as opposed to a copy
+    terms: Literal["open", "unstated", "non-commercial", "research-only"]
+    languages: tuple[str, ...]
+    role: Literal["training", "kept-out", "test-only"] = "training"
+    familiar: bool = False  # counts towards the scorecard's mean over familiar sets
+    hate_only: bool = False  # a negative is free of hate, but may be toxic in other ways
+    dev_rows: int = 1000  # what is left of a dev split that is too large
+    repairs: tuple[str, ...] = ()
+    quirk: str | None = None
+    identity_terms: tuple[str, ...] = ()
+    always: Facts = {}
+    labels: Mapping[str, Mapping[str, Facts]] = {}  # column -> value, in lower case -> what it says
+    label_separator: str | None = None
+    votes: Mapping[FactName, Votes] = {}
+    copies: Mapping[Literal["kind", "identity", "translation"], str] = {}
+    clean_of: tuple[FactName, ...] = ()  # the categories that "not toxic" rules out
+    files: tuple[DataFile, ...]
+
+    @property
+    def restricted(self) -> bool:
+        return self.terms in ("non-commercial", "research-only")
+
+
+@cache
+def catalogue() -> Mapping[str, DataSet]:
+    """Every data set, by name."""
+    return {path.stem: read_declaration(path) for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def read_declaration(path: Path) -> DataSet:
+    fields = tomllib.loads(path.read_text(encoding="utf-8"))
+    shared = fields.pop("every_file", {})
+    fields["files"] = [shared | file for file in fields["files"]]
+    return DataSet(name=path.stem, **fields)
+
+
+def find_set(name: str) -> DataSet:
+    if name not in catalogue():
+        raise UmbrageError(f"There is no data set called {name!r}. The sets are: {', '.join(catalogue())}.")
+    return catalogue()[name]

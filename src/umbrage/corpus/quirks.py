@@ -1,0 +1,208 @@
+"""The labels that a table of values cannot express. The catalogue names at most one quirk for a set."""
+
+import re
+from ast import literal_eval
+from collections import Counter
+from collections.abc import Callable, Iterator
+from statistics import fmean
+
+import regex
+
+from umbrage.corpus.catalogue import DataSet
+from umbrage.corpus.labels import Row
+from umbrage.corpus.matching import hash_fraction
+from umbrage.corpus.passages import find_passages, flagged_tokens, merged
+
+Quirk = Callable[[list[Row], DataSet], list[Row]]
+
+ENGLISH_SHARE_OF_TATOEBA = 0.02  # gives English about as many rows as two other languages
+
+
+def each_row(amend: Callable[[Row], None]) -> Quirk:
+    def quirk(rows: list[Row], _: DataSet) -> list[Row]:
+        for row in rows:
+            amend(row)
+        return rows
+
+    return quirk
+
+
+def _austrotox(row: Row) -> None:
+    targets = [tag["Token"] for tag in row.cells["Tags"] if tag["Tag"].startswith("Target")]
+    if targets or not row.facts.get("targeted"):
+        row.facts["targets"] = find_passages(row.text, targets)
+
+
+def _character_offsets(row: Row) -> None:
+    offsets = literal_eval(row.cells.get("spans") or row.cells.get("toxic_spans") or "[]")
+    row.facts["spans"] = merged((offset, offset + 1) for offset in offsets if offset < len(row.text))
+
+
+def _convabuse(row: Row) -> None:
+    def marks(column: str) -> list[bool]:
+        # A rater who saw the turn twice has two marks in one cell.
+        return [
+            mark == "1"
+            for n in range(1, 9)
+            for mark in re.findall(r"\d", row.cells[f"Annotator{n}_{column}"])
+        ]
+
+    def share(*columns: str) -> float:
+        return fmean(map(any, zip(*map(marks, columns), strict=True)))
+
+    abusive = share("is_abuse.-1", "is_abuse.-2", "is_abuse.-3")
+    row.facts |= {
+        "toxic": abusive > 0.5,
+        "toxic_share": abusive,
+        "severe": share("is_abuse.-3"),
+        "sexual_explicit": share("sex_harassment"),
+        # "transphobic" is left out: three raters' columns for it have the same name.
+        "identity_attack": share("ableist", "homophobic", "racist", "sexist"),
+    }
+    if share("target.system", "target.individual") > 0.5:
+        row.facts |= {"targeted": True, "target_type": "individual"}
+    elif share("target.generalised") > 0.5:
+        row.facts |= {"targeted": True, "target_type": "group"}
+
+
+def _davidson(row: Row) -> None:
+    raters, hate, offensive = (
+        int(row.cells[name]) for name in ("count", "hate_speech", "offensive_language")
+    )
+    row.facts |= {"toxic_share": (hate + offensive) / raters, "identity_attack": hate / raters}
+
+
+def _dravidian(row: Row) -> None:
+    if "toxic" not in row.facts:  # marked as being in some other language
+        row.facts["language"] = None
+    elif len(regex.findall(r"\p{Latin}", row.text)) > len(regex.findall("[\u0b80-\u0d7f]", row.text)):
+        row.facts["language"] += "-Latn"
+
+
+def _hatexplain(row: Row) -> None:
+    tokens = [{"<user>": "@USER", "<number>": "0"}.get(token, token) for token in literal_eval(row.text)]
+    row.text = " ".join(tokens)
+    row.facts["spans"] = flagged_tokens(row.text, tokens, literal_eval(row.cells["toxic_tokens"]))
+
+
+def _identity_terms(rows: list[Row], data_set: DataSet) -> list[Row]:
+    longest_first = sorted(data_set.identity_terms, key=len, reverse=True)
+    pattern = re.compile(rf"\b(?:{'|'.join(longest_first)})\b")
+    for row in rows:
+        if row.facts["language"] == "en" and (term := pattern.search(row.text.lower())):
+            row.facts["identity"] = term[0]
+    return rows
+
+
+def _japanese_votes(row: Row) -> None:
+    toxic, clean = int(row.cells["Toxic"]) + int(row.cells["Very Toxic"]), int(row.cells["Not Toxic"])
+    if toxic > clean or (clean and not toxic):
+        row.facts["toxic"] = toxic > clean
+    if toxic + clean:
+        row.facts["toxic_share"] = toxic / (toxic + clean)
+
+
+def _mlma(row: Row) -> None:
+    opinions = set(row.cells["sentiment"].split("_"))
+    hostile = bool(opinions - {"normal", "fearful"})
+    if opinions == {"normal"} or (hostile and "normal" not in opinions):
+        row.facts["toxic"] = hostile
+
+
+def _nepsa(rows: list[Row], _: DataSet) -> list[Row]:
+    """The file has a line for each marked term, so a sentence's label comes from all its lines."""
+    marks: dict[str, Counter[tuple[str, str]]] = {}
+    for row in rows:
+        marks.setdefault(row.text, Counter())[row.cells["category"], row.cells["polarity"]] += 1
+    sentences = list({row.text: row for row in rows}.values())
+    for row in sentences:
+        swears = any(category == "PROFANITY" for category, _ in marks[row.text])
+        if swears or ("VIOLENCE", "1") in marks[row.text]:
+            row.facts |= {"toxic": True, "profanity": swears}
+        elif marks[row.text].keys() <= {("GENERAL", "0"), ("FEEDBACK", "0")}:
+            row.facts["toxic"] = False
+    return sentences
+
+
+def _ro_sequences(row: Row) -> None:
+    offsets = literal_eval(row.cells["offensive_sequences"])
+    strings = literal_eval(row.cells["offensive_substrings"])
+    agree = [row.text[start:end] for start, end in offsets] == strings
+    row.facts |= {
+        "toxic": bool(offsets),
+        "spans": merged(offsets) if agree else find_passages(row.text, strings),
+    }
+
+
+def _ruddit(rows: list[Row], _: DataSet) -> list[Row]:
+    for row in rows:
+        row.facts["intensity"] = (float(row.cells["offensiveness_score"]) + 1) / 2
+    return [row for row in rows if row.text.strip() not in ("[deleted]", "[removed]")]
+
+
+def _sold(row: Row) -> None:
+    if "rationales" in row.cells:
+        flags = literal_eval(row.cells["rationales"])
+        row.facts["spans"] = flagged_tokens(row.text, row.cells["tokens"].split(), flags)
+    else:
+        row.facts["spans"] = find_passages(row.text, literal_eval(row.cells.get("value") or "[]"))
+
+
+def _state_toxicn(row: Row) -> None:
+    hateful = [
+        name.split()[0] for name, cell in row.cells.items() if name.endswith("hateful") and cell == "hate"
+    ]
+    if row.facts.get("toxic"):
+        targets = [str(row.cells[f"{quadruple} Target"]) for quadruple in hateful]
+        row.facts["targets"] = find_passages(row.text, filter(_is_given, targets))
+
+
+def _tatoeba(rows: list[Row], _: DataSet) -> list[Row]:
+    def english() -> Iterator[Row]:
+        for row in rows:
+            # Salted, or the rows chosen here would all fall on one side of the split between train and dev.
+            if hash_fraction("english " + row.facts["translation"]) < ENGLISH_SHARE_OF_TATOEBA:
+                yield Row(
+                    row.facts["translation"], {}, {"toxic": False, "language": "en"}, row.split, row.text
+                )
+
+    return [*rows, *english()]
+
+
+def _tbo(row: Row) -> None:
+    parts = ("Target", "Argument", "Harmful")
+    triples = [[str(row.cells.get(f"T{n} {part}") or "").strip() for part in parts] for n in range(1, 7)]
+    if not any(_is_given(argument) for _, argument, _ in triples):
+        return
+    harmed = [target for target, _, harmful in triples if harmful.upper() == "YES"]
+    named = list(filter(_is_given, harmed))
+    row.facts |= {
+        "toxic": True,
+        "targeted": None if harmed and not named else bool(named),
+        "targets": find_passages(row.text, named),
+        "spans": find_passages(row.text, (argument for _, argument, _ in triples if _is_given(argument))),
+    }
+
+
+def _is_given(passage: str) -> bool:
+    return passage.strip().upper() not in ("", "NULL")
+
+
+QUIRKS: dict[str, Quirk] = {
+    "austrotox": each_row(_austrotox),
+    "character-offsets": each_row(_character_offsets),
+    "convabuse": each_row(_convabuse),
+    "davidson": each_row(_davidson),
+    "dravidian": each_row(_dravidian),
+    "hatexplain": each_row(_hatexplain),
+    "identity-terms": _identity_terms,
+    "japanese-votes": each_row(_japanese_votes),
+    "mlma": each_row(_mlma),
+    "nepsa": _nepsa,
+    "ro-sequences": each_row(_ro_sequences),
+    "ruddit": _ruddit,
+    "sold": each_row(_sold),
+    "state-toxicn": each_row(_state_toxicn),
+    "tatoeba": _tatoeba,
+    "tbo": each_row(_tbo),
+}
