@@ -1,0 +1,14 @@
+"""Reading users' tables, and writing them back with results added.
+
+    with open_table(path, ReadOptions(column="Comment")) as table:
+        label = table.column("label")
+        for row in table:                  # a dict, by column name
+            table.text(row), row.get(label)
+
+`umbrage.tables.scanning` scans rows and files; `umbrage.tables.results` reads a scanned row back.
+"""
+
+from umbrage.tables.formats import open_table
+from umbrage.tables.table import ReadOptions, Row, RowError, Table
+
+__all__ = ["ReadOptions", "Row", "RowError", "Table", "open_table"]
