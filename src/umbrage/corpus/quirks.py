@@ -2,7 +2,6 @@
 
 import re
 from ast import literal_eval
-from collections import Counter
 from collections.abc import Callable, Iterator
 from statistics import fmean
 
@@ -31,11 +30,6 @@ def _austrotox(row: Row) -> None:
     targets = [tag["Token"] for tag in row.cells["Tags"] if tag["Tag"].startswith("Target")]
     if targets or not row.facts.get("targeted"):
         row.facts["targets"] = find_passages(row.text, targets)
-
-
-def _character_offsets(row: Row) -> None:
-    offsets = literal_eval(row.cells.get("spans") or row.cells.get("toxic_spans") or "[]")
-    row.facts["spans"] = merged((offset, offset + 1) for offset in offsets if offset < len(row.text))
 
 
 def _convabuse(row: Row) -> None:
@@ -80,7 +74,9 @@ def _dravidian(row: Row) -> None:
 
 
 def _hatexplain(row: Row) -> None:
-    tokens = [{"<user>": "@USER", "<number>": "0"}.get(token, token) for token in literal_eval(row.text)]
+    # Placeholders become the sort of text that they stand for.
+    stand_ins = {"<user>": "@USER", "<number>": "10", "<percent>": "10%", "<money>": "$10"}
+    tokens = [stand_ins.get(token, token.strip("<>") or token) for token in literal_eval(row.text)]
     row.text = " ".join(tokens)
     row.facts["spans"] = flagged_tokens(row.text, tokens, literal_eval(row.cells["toxic_tokens"]))
 
@@ -111,17 +107,25 @@ def _mlma(row: Row) -> None:
 
 def _nepsa(rows: list[Row], _: DataSet) -> list[Row]:
     """The file has a line for each marked term, so a sentence's label comes from all its lines."""
-    marks: dict[str, Counter[tuple[str, str]]] = {}
+    marks: dict[str, set[tuple[str, str]]] = {}
     for row in rows:
-        marks.setdefault(row.text, Counter())[row.cells["category"], row.cells["polarity"]] += 1
+        marks.setdefault(row.text, set()).add((row.cells["category"], row.cells["polarity"]))
     sentences = list({row.text: row for row in rows}.values())
     for row in sentences:
         swears = any(category == "PROFANITY" for category, _ in marks[row.text])
         if swears or ("VIOLENCE", "1") in marks[row.text]:
             row.facts |= {"toxic": True, "profanity": swears}
-        elif marks[row.text].keys() <= {("GENERAL", "0"), ("FEEDBACK", "0")}:
+        elif marks[row.text] <= {("GENERAL", "0"), ("FEEDBACK", "0")}:
             row.facts["toxic"] = False
     return sentences
+
+
+def _olid_br(row: Row) -> None:
+    # Many passages begin or end a letter off, so a word counts when most of it is marked.
+    marked = set(literal_eval(row.cells["toxic_spans"] or "[]"))
+    words = list(regex.finditer(r"\w+", row.text))
+    flags = [len(marked.intersection(range(*word.span()))) * 2 > len(word[0]) for word in words]
+    row.facts["spans"] = flagged_tokens(row.text, (word[0] for word in words), flags)
 
 
 def _ro_sequences(row: Row) -> None:
@@ -184,13 +188,17 @@ def _tbo(row: Row) -> None:
     }
 
 
+def _toxic_spans(row: Row) -> None:
+    offsets = literal_eval(row.cells["spans"])
+    row.facts["spans"] = merged((offset, offset + 1) for offset in offsets if offset < len(row.text))
+
+
 def _is_given(passage: str) -> bool:
     return passage.strip().upper() not in ("", "NULL")
 
 
 QUIRKS: dict[str, Quirk] = {
     "austrotox": each_row(_austrotox),
-    "character-offsets": each_row(_character_offsets),
     "convabuse": each_row(_convabuse),
     "davidson": each_row(_davidson),
     "dravidian": each_row(_dravidian),
@@ -199,10 +207,12 @@ QUIRKS: dict[str, Quirk] = {
     "japanese-votes": each_row(_japanese_votes),
     "mlma": each_row(_mlma),
     "nepsa": _nepsa,
+    "olid-br": each_row(_olid_br),
     "ro-sequences": each_row(_ro_sequences),
     "ruddit": _ruddit,
     "sold": each_row(_sold),
     "state-toxicn": each_row(_state_toxicn),
     "tatoeba": _tatoeba,
     "tbo": each_row(_tbo),
+    "toxic-spans": each_row(_toxic_spans),
 }

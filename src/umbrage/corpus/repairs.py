@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-# A stray escape of a sequence's first byte is what is left of a character cut off by a length limit.
 _ESCAPED_BYTES = re.compile(r"(?:\\x[0-9a-f]{2})+")
 _LATIN_1_READING_OF_UTF_8 = re.compile(
     "[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}"
@@ -33,6 +32,13 @@ def _double_utf_8(text: str) -> str:
     return _LATIN_1_READING_OF_UTF_8.sub(lambda run: run[0].encode("latin-1").decode(errors="ignore"), text)
 
 
+def _doubled_quotes(text: str) -> str:
+    """CSV quoting that was applied twice, or that the file's other rows keep a CSV reader from undoing."""
+    if re.fullmatch(r'"(?:[^"]|"")*"', text):
+        text = text[1:-1]
+    return text.replace('""', '"')
+
+
 def _html_entities(text: str) -> str:
     # html.unescape alone would also rewrite "&not" in "this&nothing".
     return re.sub(r"&(?:amp;)*(#?\w+;)", lambda entity: html.unescape("&" + entity[1]), text)
@@ -42,6 +48,7 @@ REPAIRS: dict[str, Callable[[str], str]] = {
     "byte-escapes": _byte_escapes,
     "code-point-escapes": _code_point_escapes,
     "double-utf-8": _double_utf_8,
+    "doubled-quotes": _doubled_quotes,
     "html-entities": _html_entities,
     "inline-tags": partial(re.compile(r"(?:[/|](?:ab|re|ra|bo|po|se|le|ed|no)\b)+").sub, ""),
     "line-break-marks": partial(re.compile(r" *(?:\|LBR\||<LF>|\[SEPA\]) *").sub, "\n"),

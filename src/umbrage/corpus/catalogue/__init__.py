@@ -1,4 +1,4 @@
-"""What is known about each data set: one TOML file a set, in this folder. docs/data.md explains the fields."""
+"""What is known about each data set: one TOML file a set, in this folder. See docs/data.md."""
 
 import tomllib
 from collections.abc import Mapping
