@@ -1,6 +1,5 @@
 """The `umbrage` command. Each subcommand is imported only when it runs, which keeps start-up quick."""
 
-import errno
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +11,7 @@ from umbrage.errors import UmbrageError
 COMMANDS = {
     "check": "Judge texts given as arguments or on standard input.",
     "scan": "Add a verdict to every row of a table.",
+    "train": "Train a model by a recipe.",
 }
 
 
@@ -31,11 +31,11 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on a closed pipe
         except UmbrageError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:
-            if error.errno == errno.EPIPE:
-                raise  # click ends quietly on a closed pipe
             cause = error.strerror or str(error)
             raise click.ClickException(f"{error.filename}: {cause}" if error.filename else cause) from error
 

@@ -1,5 +1,6 @@
 """Options that several commands share, so that each is spelt and explained once."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -7,6 +8,13 @@ from typing import Any, TypeVar
 import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _refuse_nan(_context: click.Context, _option: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("it must be a number from 0 to 1.")
+    return value
+
 
 model_option = click.option(
     "--model",
@@ -16,6 +24,7 @@ model_option = click.option(
 threshold_option = click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
+    callback=_refuse_nan,
     help="The score from which a text counts as toxic.  [default: the model's own]",
 )
 threads_option = click.option(
@@ -29,6 +38,13 @@ column_option = click.option(
     metavar="NAME",
     help="The column that holds the text.  [default: found by its name or content]",
 )
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    default="utf-8",
+    show_default=True,
+    help="The input's encoding, such as cp1252 or utf-16.",
+)
 
 
 def detector_options(command: Command) -> Command:
@@ -37,16 +53,14 @@ def detector_options(command: Command) -> Command:
 
 
 def table_options(command: Command) -> Command:
-    """Adds the fields of `umbrage.tables.ReadOptions`; collect them with `**reading`."""
+    """Adds the fields of `umbrage.tables.ReadOptions` but `column`; collect them with `**reading`."""
     options = [
         click.option(
             "--format",
             metavar="NAME",
             help="csv, tsv, jsonl, json, parquet, xlsx or txt.  [default: by file name]",
         ),
-        click.option(
-            "--encoding", metavar="NAME", default="utf-8", show_default=True, help="Such as cp1252 or utf-16."
-        ),
+        encoding_option,
         click.option("--delimiter", metavar="CHARACTER", help="A CSV file's separator.  [default: detected]"),
         click.option("--sheet", metavar="NAME", help="The sheet to read, where a workbook has several."),
         click.option(

@@ -55,6 +55,16 @@ def input_format(source: Source, options: ReadOptions) -> str:
     return found
 
 
+def output_format(output: Path, named: str | None) -> str:
+    found = format_named(named or output.suffix)
+    if found not in WRITABLE:
+        raise UmbrageError(
+            f"Umbrage writes {', '.join(WRITABLE)}; not {named or output.name!r}. "
+            "End the output's name in one of them, or name one with --output-format."
+        )
+    return found
+
+
 def load(function: str | None) -> Any:
     """A reader or writer, by its entry in FORMATS."""
     return resolve_name(f"umbrage.tables.{function}")

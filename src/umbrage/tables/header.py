@@ -109,8 +109,9 @@ def _find_header(sample: Sequence[GridRow], wanted: str | None) -> int | None:
         return first
     number = sample[first].number
     raise UmbrageError(
-        f"Cannot tell whether row {number} names the columns or is data: {listed(headings)}. If it names them, "
-        f"pass --column with the text's name, or --header-row {number}. If it is data, pass --header-row 0."
+        f"Cannot tell whether row {number} names the columns or is data: {listed(headings)}. "
+        f"If it names them, pass --column with the text's name, or --header-row {number}. "
+        "If it is data, pass --header-row 0."
     )
 
 

@@ -14,7 +14,7 @@ BYTE_ORDER_MARK = "\ufeff"
 @contextmanager
 def decoded(stream: IO[bytes], encoding: str) -> Iterator[IO[str]]:
     try:
-        text = io.TextIOWrapper(stream, encoding=encoding, newline="")  # type: ignore[type-var]
+        text = io.TextIOWrapper(stream, encoding=encoding, newline="")
     except LookupError:
         raise UmbrageError(f"--encoding {encoding!r} is unknown. Try utf-8, utf-16 or cp1252.") from None
     try:

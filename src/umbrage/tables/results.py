@@ -44,7 +44,8 @@ def analysis_from_row(row: Row) -> Analysis | None:
     if fields.pop("error") or fields["score"] is None or fields["toxic"] is None:
         return None
     categories = {name: score for name in CATEGORIES if (score := fields.pop(name)) is not None}
-    return Analysis(categories=categories, **fields | {"model": fields["model"] or ""})
+    fields["model"] = fields["model"] or ""
+    return Analysis(categories=categories, **fields)
 
 
 def _parsed(row: Row, column: str, kind: type) -> Any:

@@ -1,0 +1,118 @@
+"""`umbrage check`: verdicts on a few texts, for a person or a program."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from umbrage import Analysis, Detector, Span, TextTooLongError
+from umbrage.cli.options import detector_options, encoding_option
+from umbrage.cli.terminal import printable
+from umbrage.tables.read_lines import decoded, filled_lines
+from umbrage.tables.values import json_text
+
+SHOWN_CATEGORY_SCORE = 0.5
+_AIMS = {
+    "individual": "a person",
+    "group": "a group",
+    "other": "something other than people",
+    None: "someone",
+}
+
+
+@click.command()
+@click.argument("texts", metavar="[TEXT]...", nargs=-1)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, with every field.")
+@encoding_option
+@detector_options
+def check(
+    texts: tuple[str, ...],
+    as_json: bool,
+    encoding: str,
+    model: Path | None,
+    threshold: float | None,
+    threads: int | None,
+) -> None:
+    """Judge each TEXT, or each line of standard input.
+
+    Toxic words are shown in red, and whoever is attacked is underlined. Put -- before a text that starts
+    with a dash.
+    """
+    if not texts and sys.stdin.isatty():
+        raise click.UsageError('Give a text, as in: umbrage check "You are an idiot"')
+    detector = Detector(model, threshold=threshold, threads=threads)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    refused = False
+    # One at a time, so that a line that is piped in is answered before the next one comes.
+    for number, text in enumerate(_standard_input(encoding) if texts in ((), ("-",)) else texts, 1):
+        try:
+            analysis = detector.analyze(text)
+        except TextTooLongError as error:
+            refused = True
+            click.echo(f"Error in text {number}: {error}", err=True)
+            if as_json:
+                click.echo(json_text({"error": str(error)}))
+            continue
+        click.echo(
+            json_text({"text": text, **analysis.to_dict()}).encode() if as_json else describe(text, analysis)
+        )
+    sys.exit(int(refused))
+
+
+def _standard_input(encoding: str) -> Iterator[str]:
+    with decoded(sys.stdin.buffer, encoding) as stream:
+        yield from (line for _, line in filled_lines(stream))
+
+
+def describe(text: str, analysis: Analysis) -> str:
+    verdict = (
+        click.style("toxic", fg="red", bold=True) if analysis.toxic else click.style("ok   ", fg="green")
+    )
+    lines = [f"{verdict} {analysis.score:.2f}  {_highlighted(text, analysis)}"]
+    if analysis.toxic:
+        lines += [
+            f"{'':12}{click.style(f'{name:10}', dim=True)}{detail}" for name, detail in _details(analysis)
+        ]
+    return "\n".join(lines)
+
+
+def _details(analysis: Analysis) -> Iterator[tuple[str, str]]:
+    """Repeats in words what the colours show, for pipes and for readers who cannot tell them apart."""
+    ranked = sorted(analysis.categories.items(), key=lambda item: -item[1])
+    if kinds := [
+        f"{name.replace('_', ' ')} {score:.2f}" for name, score in ranked if score >= SHOWN_CATEGORY_SCORE
+    ]:
+        yield "kind", ", ".join(kinds)
+    if analysis.spans:
+        yield "words", _quoted(analysis.spans)
+    if analysis.targeted:
+        yield (
+            "aimed at",
+            _AIMS[analysis.target_type] + (f": {_quoted(analysis.targets)}" if analysis.targets else ""),
+        )
+    elif analysis.targeted is not None:
+        yield "aimed at", "nobody"
+    if analysis.intensity is not None:
+        yield "intensity", f"{analysis.intensity:.2f}"
+
+
+def _quoted(spans: Iterable[Span]) -> str:
+    return ", ".join(dict.fromkeys(f'"{printable(span.text)}"' for span in spans))
+
+
+def _highlighted(text: str, analysis: Analysis) -> str:
+    toxic, targeted = (
+        {position for span in spans for position in range(span.start, span.end)}
+        for spans in (analysis.spans, analysis.targets)
+    )
+    pieces = []
+    for (is_toxic, is_target), run in groupby(range(len(text)), lambda i: (i in toxic, i in targeted)):
+        piece = printable("".join(text[position] for position in run))
+        if is_toxic or is_target:
+            piece = click.style(piece, fg="red" if is_toxic else "cyan", bold=True, underline=is_target)
+        pieces.append(piece)
+    return "".join(pieces)
