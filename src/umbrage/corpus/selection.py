@@ -55,9 +55,12 @@ def held_out_keys(
 def evaluation_examples(
     name: str, split: Split, folder: Path | None = None, *, accept_terms: bool = False
 ) -> list[Example]:
-    """One split's labelled rows; of a kept-out set, a fixed sample."""
+    """One split's labelled rows, or a kept-out set's sample. No dev row repeats a test row of the set."""
     examples = load_set(name, folder, accept_terms=accept_terms)
     chosen = [example for example in examples if example.split == split and example.is_labelled]
+    if chosen and split != "test":
+        test_keys = {match_key(example.text) for example in examples if example.split == "test"}
+        chosen = [example for example in chosen if match_key(example.text) not in test_keys]
     return fixed_sample(chosen, KEPT_OUT_SAMPLE) if find_set(name).role == "kept-out" else chosen
 
 
