@@ -1,6 +1,9 @@
 """The scorecard's tables: by set, language, category and identity group, and what a score means."""
 
 from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
 
 from umbrage.corpus import Example
 from umbrage.corpus.catalogue import catalogue
@@ -27,12 +30,13 @@ ROWS_A_LANGUAGE = 200
 CATEGORY_SETS = (
     "jigsaw-2018",
     "civil-comments",
+    "convabuse",
     "told-br",
     "bn-toxic-multilabel",
     "phate",
     "suomi24-toxicity",
 )
-CATEGORY_ROWS_A_CLASS = 250
+CATEGORY_ROWS = 100  # of each class
 FEWEST_POSITIVES = 10
 
 TEMPLATE_ROWS_A_CLASS = 15
@@ -75,26 +79,24 @@ def languages(bench: Bench) -> list[Line]:
 
 def categories(bench: Bench) -> list[Line]:
     lines = []
-    for name in CATEGORY_SETS:
-        sample = _both_classes(
-            [each for each in bench.examples(name) if each.categories], CATEGORY_ROWS_A_CLASS
+    for category, name in product(CATEGORIES, CATEGORY_SETS):
+        labelled = [each for each in bench.examples(name) if category in each.categories]
+        # Sampled apart, or a rare category would have no positives left.
+        positives = fixed_sample(
+            (each for each in labelled if each.categories[category] >= 0.5), CATEGORY_ROWS
         )
-        analysed = bench.analysed(sample)
-        for category in CATEGORIES:
-            pairs = [(e, a) for e, a in analysed if category in e.categories and category in a.categories]
-            gold = [example.categories[category] >= 0.5 for example, _ in pairs]
-            if sum(gold) >= FEWEST_POSITIVES:
-                area = auc(gold, [analysis.categories[category] for _, analysis in pairs])
-                lines.append(
-                    {
-                        "category": category,
-                        "set": name,
-                        "rows": len(gold),
-                        "positives": sum(gold),
-                        "auc": area,
-                    }
-                )
-    return sorted(lines, key=lambda line: CATEGORIES.index(line["category"]))
+        if len(positives) < FEWEST_POSITIVES:
+            continue
+        negatives = fixed_sample(
+            (each for each in labelled if each.categories[category] < 0.5), CATEGORY_ROWS
+        )
+        scores = [analysis.categories.get(category) for _, analysis in bench.analysed(positives + negatives)]
+        gold = [True] * len(positives) + [False] * len(negatives)
+        area = None if None in scores else auc(gold, np.array(scores))
+        lines.append(
+            {"category": category, "set": name, "rows": len(gold), "positives": sum(gold), "auc": area}
+        )
+    return lines
 
 
 def hatecheck_languages(bench: Bench) -> list[Line]:
