@@ -7,7 +7,7 @@ from itertools import chain, dropwhile, islice
 from typing import Any, NamedTuple
 
 from umbrage.errors import UmbrageError
-from umbrage.tables.columns import listed, names_the_text, unique_names
+from umbrage.tables.columns import listed, names_the_text, simplified, unique_names
 from umbrage.tables.table import DamagedRow, ReadOptions, Row, Table, peek
 from umbrage.tables.values import cell_text, is_blank, is_wording
 
@@ -90,15 +90,18 @@ def _find_header(sample: Sequence[GridRow], wanted: str | None) -> int | None:
         (i for i, row in enumerate(top) if _reach(row.cells) >= width <= 2 * len(_filled(row.cells))), 0
     )
     named = [i for i, row in enumerate(top) if is_named(row.cells, wanted)]
-    if first in named:
-        return first
+    cells = sample[first].cells
+    figures = [column for column in _filled(cells) if _holds_figures(sample[first + 1 :], column)]
+    heads_figures = any(is_wording(cells[column]) for column in figures)
+    # A first row with a number above each column of numbers is data, even if one of its cells says `post`.
+    if first in named and (heads_figures or not figures or wanted or "text" in cells):
+        later = (i for i in named if i > first and _outranks(top[i].cells, cells) and _starts_a_table(top, i))
+        return next(later, first)
     for position in named:
-        if position > first and _starts_a_table(top, position):
+        if position > first and (_starts_a_table(top, position) or _is_called(top[position].cells, wanted)):
             return position
 
-    cells, below = sample[first].cells, sample[first + 1 :]
-    figures = [column for column in _filled(cells) if _holds_figures(below, column)]
-    if any(is_wording(cells[column]) for column in figures):
+    if heads_figures:
         return first
     if named and named[0] < first:
         return max(position for position in named if position < first)
@@ -137,6 +140,20 @@ def _starts_a_table(rows: Sequence[GridRow], position: int) -> bool:
         or all(_holds_details(other.cells) for other in above)
         or any(_holds_figures(rows[position + 1 :], column) for column in _filled(row.cells))
     )
+
+
+def _outranks(cells: Sequence[Any], above: Sequence[Any]) -> bool:
+    """Whether `above` is more likely a title, such as `Comments, March`, that its comma split in two."""
+    is_phrase, above_is_phrase = (
+        any(cell_text(cell).startswith(" ") for cell in row) for row in (cells, above)
+    )
+    return above_is_phrase and not is_phrase
+
+
+def _is_called(cells: Sequence[Any], wanted: str | None) -> bool:
+    """Whether the row has the name that the user gave, or is just the word `text`."""
+    names = [simplified(cell_text(cell)) for cell in cells]
+    return simplified(wanted) in names if wanted else names == ["text"]
 
 
 def _holds_details(cells: Sequence[Any]) -> bool:

@@ -17,6 +17,7 @@ from umbrage.tables.table import MAX_ROW_CHARACTERS, ReadOptions, Table, peek
 DELIMITERS = ",;\t|"
 # Splits a file of one column, whose commas belong to its texts. No decoder yields this lone surrogate.
 _NO_DELIMITER = "\ud800"
+_SNIFFED_CHARACTERS = 100_000  # of each line
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
@@ -39,7 +40,7 @@ def read_csv(stream: IO[bytes], options: ReadOptions) -> Iterator[Table]:
         if declared := _EXCEL_SEPARATOR_LINE.fullmatch(first):
             delimiters, first = delimiters or declared[1], "\n"
         sample, lines = peek(chain([first], lines))
-        dialect = _find_dialect(sample, delimiters, options)
+        dialect = _find_dialect([line[:_SNIFFED_CHARACTERS] for line in sample], delimiters, options)
         table = table_from_grid(_grid(lines, dialect), options, delimited=True)
         if options.format == "csv" and dialect.delimiter in DELIMITERS:
             table.delimiter = dialect.delimiter
@@ -73,16 +74,20 @@ def _find_dialect(lines: Sequence[str], named: str | None, options: ReadOptions)
         )
         width = len(header) if header else usual([len(cells) for cells in split])
         agreement = sum(len(cells) == width for cells in rows) / len(rows)
-        plain = next(cells for cells in csv.reader(lines, delimiter=delimiter) if len(cells) >= width)
-        spaced = all(cell.startswith(" ") for cell in plain[1:])
+        plain = csv.reader(lines, delimiter=delimiter)
+        spaced = all(cell.startswith(" ") for cells in plain if len(cells) == width for cell in cells[1:])
         expected = (delimiter == "\t") == (options.format == "tsv")
         if named or header or (agreement >= 0.5 and not spaced):
             ranked.append(((bool(header), agreement, expected, width), Dialect(delimiter, width, spaced)))
     if not ranked:
         return Dialect(named or _NO_DELIMITER)
-    (has_header, *_), dialect = max(ranked, key=lambda entry: entry[0])
+    (has_header, agreement, *_), dialect = max(ranked, key=lambda entry: entry[0])
     lone_heading = is_named([lines[0].strip('"\r\n')], options.column) and "".join(lines[1:2]).strip()
-    return Dialect(_NO_DELIMITER) if lone_heading and not (named or has_header) else dialect
+    return (
+        Dialect(_NO_DELIMITER)
+        if lone_heading and not (named or (has_header and agreement > 0.5))
+        else dialect
+    )
 
 
 def _grid(lines: Iterable[str], dialect: Dialect) -> Iterator[GridRow]:

@@ -25,6 +25,7 @@ class Survey:
     kinds: dict[str, set[type]]
     labels: list[str]
     longest_cell: int
+    characters: int
 
     @property
     def columns(self) -> list[str]:
@@ -37,7 +38,7 @@ class Survey:
 
 def survey(table: Table) -> Survey:
     kinds: dict[str, set[type]] = defaultdict(set, {name: set() for name in table.columns})
-    rows = longest = 0
+    rows = longest = characters = 0
     for row in table:
         rows += 1
         for name, value in row.items():
@@ -46,9 +47,11 @@ def survey(table: Table) -> Survey:
                 kind = str if type(value) is str else _kind(value)
                 seen.add(kind)
                 if kind is str and name not in RESULT_TYPES:
-                    longest = max(longest, len(cell_text(value)))
+                    length = len(cell_text(value))
+                    longest = max(longest, length)
+                    characters += length
     own = {name: seen for name, seen in kinds.items() if name not in RESULT_TYPES}
-    return Survey(rows, own, [table.labels.get(name, name) for name in own], longest)
+    return Survey(rows, own, [table.labels.get(name, name) for name in own], longest, characters)
 
 
 def _kind(value: Any) -> type:

@@ -57,6 +57,8 @@ def cell_text(value: Any) -> str:
         return value
     if value is None:
         return ""
+    if type(value) is float:
+        return repr(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, dict | list | tuple):

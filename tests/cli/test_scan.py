@@ -1,0 +1,124 @@
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from umbrage.cli import main
+
+CSV = "id;Comment\n007;Thank you\n008;You are a fucking idiot\n009;\n"
+SCAN = [sys.executable, "-m", "umbrage", "scan"]
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes and limits")
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_with_a_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in.csv").write_text(CSV)
+
+
+def scan(*arguments, **options):
+    return CliRunner().invoke(main, ["scan", *arguments], **options)
+
+
+def test_prints_json_lines_and_a_summary_apart():
+    result = scan("in.csv")
+    rows = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [(row["id"], row["umbrage_toxic"]) for row in rows] == [
+        ("007", False),
+        ("008", True),
+        ("009", None),
+    ]
+    assert (
+        result.stderr
+        == "Scanned 3 rows of the column 'Comment': 1 toxic. No verdict for 1: see umbrage_error.\n"
+    )
+    assert scan("in.csv", "--quiet").stderr == ""
+
+
+def test_a_pipe_gives_what_the_file_does():
+    subprocess.run([*SCAN, "-", "--format", "csv", "-o", "piped.csv"], input=CSV.encode(), check=True)
+    scan("in.csv", "-o", "out.csv")
+    assert Path("piped.csv").read_bytes() == Path("out.csv").read_bytes()
+    assert scan("-", "--format", "csv", input=CSV).stdout == scan("in.csv").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Name a FILE"),
+        (["missing.csv"], "does not exist"),
+        (["-"], "--format"),
+        (["in.csv", "-o", "./in.csv"], "same file"),
+        (["in.csv", "-o", "out.pdf"], "--output-format"),
+        (["in.csv", "-o", "missing/out.csv"], "does not exist"),
+        (["in.csv", "-o", "out.csv", "--column", "body"], "'id', 'Comment'"),
+        (["in.csv", "--output-format", "xlsx"], "-o"),
+        (["--ray", "in.csv"], "need -o"),
+    ],
+)
+def test_a_mistake_is_explained_and_leaves_nothing(arguments, message):
+    result = scan(*arguments)
+    assert result.exit_code in (1, 2)
+    assert message in result.stderr
+    assert (list(Path().iterdir()), Path("in.csv").read_text()) == ([Path("in.csv")], CSV)
+
+
+def test_one_bad_file_does_not_stop_the_others_and_the_job_resumes():
+    Path("bad.csv").write_bytes(b"text\ntr\xe8s\n")
+    first = scan("bad.csv", "in.csv", "-o", "out")
+    assert first.exit_code == 1
+    assert "1 of 2 files failed" in first.stderr
+    assert Path("out/in.csv").exists()
+    Path("bad.csv").write_text("text\nmended\n")
+    assert "Resumed after row 3" in scan("bad.csv", "in.csv", "-o", "out").stderr
+    assert sorted(path.name for path in Path("out").iterdir()) == ["bad.csv", "in.csv"]
+
+
+@posix_only
+def test_a_closed_pipe_is_quiet():
+    Path("in.txt").write_text("hi\n" * 1000)
+    with subprocess.Popen([*SCAN, "in.txt"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_a_killed_scan_resumes_to_the_same_output():
+    Path("in.txt").write_text("".join(f"idiot {number}\n" for number in range(3000)))
+    journal = Path(".out.csv.partial/results.jsonl")
+    with subprocess.Popen([*SCAN, "in.txt", "-o", "out.csv"]) as process:
+        while process.poll() is None and not (journal.exists() and journal.stat().st_size > 10_000):
+            time.sleep(0.005)
+        process.kill()
+    assert not Path("out.csv").exists()
+    assert "Resumed after row" in scan("in.txt", "-o", "out.csv").stderr
+    scan("in.txt", "-o", "whole.csv")
+    assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
+
+
+@posix_only
+@pytest.mark.parametrize("format", ["csv", "parquet", "xlsx"])
+def test_no_room_is_a_clear_error_and_loses_nothing(format):
+    import random
+    import resource
+
+    table = "text,blob\n" + "".join(f"hi,{random.Random(row).randbytes(2000).hex()}\n" for row in range(50))
+    Path("in.csv").write_text(table)
+    output = Path(f"out.{format}")
+    output.write_text("earlier")
+    result = subprocess.run(
+        [*SCAN, "in.csv", "-o", output],
+        capture_output=True,
+        text=True,
+        # A limit on file size fails a write just where a full disk does.
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+    )
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"Error: There is no room to write {output}")
+    assert result.stderr.count("\n") == 1
+    assert (output.read_text(), Path("in.csv").read_text()) == ("earlier", table)
+    assert "Resumed after row" in scan("in.csv", "-o", str(output)).stderr
