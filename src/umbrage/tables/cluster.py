@@ -104,6 +104,7 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     with ExitStack() as stack:
+        stack.enter_context(_environment({"RAY_DATA_USAGE_DISABLED": "1"}))
         if address == LOCAL:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             stack.enter_context(_environment(private_ray_environment(home)))
