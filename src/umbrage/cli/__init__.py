@@ -11,7 +11,9 @@ from umbrage.errors import UmbrageError
 COMMANDS = {
     "check": "Judge texts given as arguments or on standard input.",
     "scan": "Add a verdict to every row of a table.",
+    "serve": "Run the HTTP API and the web page.",
     "train": "Train a model by a recipe.",
+    "evaluate": "Measure a model on data sets or your own labelled files.",
 }
 
 

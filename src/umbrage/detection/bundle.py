@@ -1,0 +1,119 @@
+"""A model as a folder: weights, tokenizer, and a manifest that describes and checksums them."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from umbrage.detection.embeddings import EMBEDDING_FILES
+from umbrage.detection.tokenizer import TOKENIZER_FILE
+from umbrage.errors import BundleError
+
+FORMAT_VERSION = 1
+MANIFEST_FILE = "manifest.json"
+LANGUAGE_FILE = "languages.safetensors"
+SHIPPED_BUNDLE = Path(__file__).parent.parent / "weights"
+
+Head = Literal["targeted", "target_type", "targets", "spans", "intensity"]
+
+
+class Thresholds(msgspec.Struct, frozen=True):
+    toxic: float = 0.5
+    targeted: float = 0.5
+    targets: float = 0.5
+    spans: float = 0.5
+
+
+class Exit(msgspec.Struct, frozen=True):
+    """After a stage, a window whose toxicity logit is outside these bounds keeps that logit."""
+
+    clean_below: float
+    toxic_above: float
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    """score = sigmoid(scale × logit + shift). The biases are added to the target types' logits."""
+
+    scale: float = 1.0
+    shift: float = 0.0
+    target_type_biases: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    name: str
+    version: str
+    window: int  # tokens, without the start and end marks
+    window_overlap: int
+    categories: list[str]  # these and the heads are the outputs that had labels to learn from
+    heads: list[Head]
+    languages: list[str]
+    thresholds: Thresholds = Thresholds()
+    calibration: Calibration = Calibration()
+    exits: list[Exit]  # one for each stage but the last
+    network: dict[str, Any]  # the shape, for rebuilding the torch network
+    training_data: dict[str, int]  # rows from each set
+    checksums: dict[str, str] = {}
+
+    @property
+    def stage_files(self) -> list[str]:
+        return [f"stage-{index}.onnx" for index in range(len(self.exits) + 1)]
+
+    @property
+    def files(self) -> list[str]:
+        return [TOKENIZER_FILE, LANGUAGE_FILE, *EMBEDDING_FILES, *self.stage_files]
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> "Bundle":
+        """Read a bundle, refusing one that is incomplete, damaged or of a newer format."""
+        manifest = read_manifest(folder)
+        for name in manifest.files:
+            if not (folder / name).is_file():
+                raise BundleError(f"The model in {folder} is damaged: {name} is missing.")
+            if _checksum(folder / name) != manifest.checksums.get(name):
+                raise BundleError(
+                    f"The model in {folder} is damaged: {name} does not match its checksum. "
+                    "Copy or install it again."
+                )
+        return cls(folder, manifest)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not path.is_file():
+        raise BundleError(f"{folder} is not a model folder: it has no {MANIFEST_FILE}.")
+    content = path.read_bytes()
+    try:
+        version = msgspec.json.decode(content, type=_Versioned).format_version
+        if version > FORMAT_VERSION:
+            raise BundleError(
+                f"The model in {folder} has the newer format {version}; this Umbrage reads up to "
+                f"format {FORMAT_VERSION}. Upgrade Umbrage."
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BundleError(f"The model in {folder} is damaged: {MANIFEST_FILE}: {error}") from error
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Write the manifest, with the checksums of the files as they now are."""
+    checksums = {name: _checksum(folder / name) for name in manifest.files}
+    content = msgspec.json.encode(msgspec.structs.replace(manifest, checksums=checksums))
+    (folder / MANIFEST_FILE).write_bytes(msgspec.json.format(content) + b"\n")
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,24 @@
+"""Guessing a text's language from its tokens' vectors, which the network has looked up anyway."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+from umbrage.detection.bundle import LANGUAGE_FILE
+
+
+def language_features(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return vectors.mean(0)
+
+
+class LanguageGuesser:
+    def __init__(self, folder: Path) -> None:
+        arrays = load_file(folder / LANGUAGE_FILE)
+        self._weight, self._bias = arrays["weight"], arrays["bias"]
+
+    def logits(self, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+        """[tokens, width] to one logit for each of the manifest's languages."""
+        # Unlike `@`, this starts none of BLAS's threads, which would compete with the reader's.
+        return np.vecdot(self._weight, language_features(vectors)) + self._bias

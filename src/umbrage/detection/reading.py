@@ -1,0 +1,123 @@
+"""Texts to logits: windows, batches and threads.
+
+Only windows of exactly the same length share a batch. Nothing is padded, so no work is wasted and no text
+can affect another.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from umbrage.detection.bundle import Bundle
+from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.detection.engine import Engine, Floats, NeedsDetail, run_stages
+from umbrage.detection.languages import LanguageGuesser
+from umbrage.detection.outputs import TOXIC
+from umbrage.detection.tokenizer import Tokenizer, Tokens, windows
+
+# How far to read ahead: enough for most lengths to fill a batch.
+_CHUNK_TEXTS = 2048
+_CHUNK_CHARACTERS = 500_000
+
+
+@dataclass(slots=True)
+class Window:
+    place: slice  # among the text's tokens
+    ids: list[int]
+    text_logits: Floats = None  # type: ignore[assignment]  # filled in by the batch
+    token_logits: Floats = None  # type: ignore[assignment]
+    language_logits: Floats = None  # type: ignore[assignment]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    text: str
+    tokens: Tokens
+    windows: list[Window]
+
+    @property
+    def worst(self) -> Window:
+        return max(self.windows, key=lambda window: window.text_logits[TOXIC])
+
+
+class Reader:
+    def __init__(self, bundle: Bundle, engine: Engine, *, threads: int | None = None) -> None:
+        self.tokenizer = Tokenizer(bundle.folder)
+        self._manifest = bundle.manifest
+        self._table = EmbeddingTable(bundle.folder)
+        self._languages = LanguageGuesser(bundle.folder)
+        self._engine = engine
+        self._threads = threads
+
+    def read(self, texts: Iterable[str], needs_detail: NeedsDetail | None = None) -> Iterator[Reading]:
+        """Without `needs_detail`, only each window's toxicity logit is meant for use."""
+        run = partial(self._run, needs_detail=needs_detail)
+        for chunk in _chunks(texts):
+            readings = [self._split(text) for text in chunk]
+            self._in_parallel(run, self._batches(readings))
+            yield from readings
+
+    def _split(self, text: str) -> Reading:
+        tokens = self.tokenizer.tokenize(text)
+        places = windows(len(tokens.ids), self._manifest.window, self._manifest.window_overlap)
+        return Reading(
+            text, tokens, [Window(place, self.tokenizer.framed(tokens.ids[place])) for place in places]
+        )
+
+    def _batches(self, readings: list[Reading]) -> list[list[Window]]:
+        by_length = defaultdict(list)
+        for reading in readings:
+            for window in reading.windows:
+                by_length[len(window.ids)].append(window)
+        batches = []
+        # Longest first, so that the threads finish together.
+        for length, group in sorted(by_length.items(), reverse=True):
+            rows = max(1, self._engine.batch_tokens // length)
+            batches += [group[start : start + rows] for start in range(0, len(group), rows)]
+        return batches
+
+    def _in_parallel(self, run: Callable[[list[Window]], None], batches: list[list[Window]]) -> None:
+        if len(batches) == 1:
+            run(batches[0])
+        elif batches:
+            pool = ThreadPoolExecutor(self._thread_count())
+            try:
+                list(pool.map(run, batches))
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+    def _thread_count(self) -> int:
+        if self._threads is None:
+            from joblib import cpu_count  # knows a container's CPU limit; slow to import
+
+            self._threads = cpu_count()
+        return self._threads
+
+    def _run(self, batch: list[Window], needs_detail: NeedsDetail | None) -> None:
+        vectors = self._table.lookup(np.array([window.ids for window in batch]))
+        text, tokens = run_stages(self._engine, self._manifest.exits, vectors, needs_detail)
+        for row, window in enumerate(batch):
+            window.text_logits = text[row]
+            if needs_detail:
+                window.token_logits = tokens[row, 1:-1]
+                window.language_logits = self._languages.logits(vectors[row, 1:-1])
+
+
+def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    chunk: list[str] = []
+    characters = 0
+    try:
+        for text in texts:
+            chunk.append(text)
+            characters += len(text)
+            if len(chunk) == _CHUNK_TEXTS or characters >= _CHUNK_CHARACTERS:
+                yield chunk
+                chunk, characters = [], 0
+    except Exception:
+        yield chunk  # the texts before a bad one still get their results
+        raise
+    yield chunk

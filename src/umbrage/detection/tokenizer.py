@@ -1,0 +1,47 @@
+"""Text to the token ids that the network reads, in windows."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+
+from umbrage.detection.cleaning import clean
+from umbrage.detection.rewriting import Rewritten
+
+TOKENIZER_FILE = "tokenizer.model"
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    cleaned: Rewritten
+    ids: list[int]
+
+
+class Tokenizer:
+    def __init__(self, folder: Path) -> None:
+        self._pieces = SentencePieceProcessor(model_proto=(folder / TOKENIZER_FILE).read_bytes())
+
+    def tokenize(self, text: str) -> Tokens:
+        cleaned = clean(text, self._in_vocabulary)
+        return Tokens(cleaned, self._pieces.encode(cleaned.text))
+
+    def offsets(self, tokens: Tokens) -> list[tuple[int, int]]:
+        """Each token's place in the cleaned text. Apart from `tokenize`, since few texts need it."""
+        return self._pieces.encode(tokens.cleaned.text, return_type="offset_mapping")["offsets"]
+
+    def framed(self, ids: list[int]) -> list[int]:
+        return [self._pieces.bos_id(), *ids, self._pieces.eos_id()]
+
+    def _in_vocabulary(self, character: str) -> bool:
+        return self._pieces.piece_to_id(character) != self._pieces.unk_id()
+
+
+def windows(length: int, size: int, overlap: int) -> list[slice]:
+    """The fewest equally long windows of at most `size` tokens that cover a text and overlap enough."""
+    if length <= size:
+        return [slice(0, length)] if length else []
+    count = math.ceil((length - overlap) / (size - overlap))
+    width = math.ceil((length + overlap * (count - 1)) / count)
+    starts = (index * (length - width) // (count - 1) for index in range(count))
+    return [slice(start, start + width) for start in starts]

@@ -1,0 +1,55 @@
+"""XLM-R's transformer layer. A mask of None means that no row is padded, as in every exported graph."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from umbrage.nn.int8 import Int8Linear, runtime_operator
+
+HEAD_WIDTH = 64
+# cuDNN's attention plans anew for each shape, and no two of our batches have the same one.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+
+def thirds(values: Tensor) -> tuple[Tensor, ...]:
+    """`chunk` would do, but it exports as a sequence, which ONNX Runtime copies twice."""
+    return values.unflatten(-1, (3, -1)).unbind(-2)
+
+
+class AddAndNorm(nn.LayerNorm):
+    def forward(self, update: Tensor, residual: Tensor) -> Tensor:  # type: ignore[override]
+        if torch.onnx.is_in_onnx_export():
+            inputs = (update, residual, self.weight, self.bias)
+            return runtime_operator("SkipLayerNormalization", inputs, shape=update.shape, epsilon=self.eps)
+        return super().forward(update + residual)
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, *, width: int, heads: int, feed_forward: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query_key_value = Int8Linear(width, 3 * heads * HEAD_WIDTH)
+        self.attention_output = Int8Linear(heads * HEAD_WIDTH, width)
+        self.attention_norm = AddAndNorm(width)
+        self.expand = Int8Linear(width, feed_forward)
+        self.contract = Int8Linear(feed_forward, width)
+        self.output_norm = AddAndNorm(width)
+        self.dropout = nn.Dropout(0.0)
+
+    def forward(self, hidden: Tensor, mask: Tensor | None) -> Tensor:
+        """hidden: [rows, tokens, width]; mask: [rows, tokens], true on real tokens."""
+        attended = self._attend(*thirds(self.query_key_value(hidden)), mask=mask)
+        hidden = self.attention_norm(self.dropout(self.attention_output(attended)), hidden)
+        update = self.contract(functional.gelu(self.expand(hidden)))
+        return self.output_norm(self.dropout(update), hidden)
+
+    def _attend(self, *parts: Tensor, mask: Tensor | None) -> Tensor:
+        if torch.onnx.is_in_onnx_export():
+            return runtime_operator("MultiHeadAttention", parts, shape=parts[0].shape, num_heads=self.heads)
+        query, key, value = (part.unflatten(-1, (self.heads, HEAD_WIDTH)).transpose(1, 2) for part in parts)
+        with sdpa_kernel(_KERNELS):
+            attended = functional.scaled_dot_product_attention(
+                query, key, value, attn_mask=None if mask is None else mask[:, None, None, :]
+            )
+        return attended.transpose(1, 2).flatten(2)

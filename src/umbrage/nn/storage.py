@@ -1,0 +1,79 @@
+"""A network on disk: as a file of a training run, and as the ONNX stages of a bundle."""
+
+import copy
+import logging
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from umbrage.detection.bundle import Bundle
+from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.nn.int8 import pack
+from umbrage.nn.network import POSITIONS, Network, Shape
+
+
+def save_network(network: Network, path: Path, *, packed: bool) -> None:
+    """`packed` stores int8 weights: a quarter of the size, and exact for a network trained with rounding."""
+    state = (_packed(network) if packed else network).state_dict()
+    partial = path.with_suffix(".partial")
+    metadata = {"shape": msgspec.json.encode(network.shape).decode()}
+    save_file({name: tensor.cpu().clone().contiguous() for name, tensor in state.items()}, partial, metadata)
+    partial.replace(path)
+
+
+def load_network(path: Path) -> Network:
+    with safe_open(path, "pt") as file:
+        shape = msgspec.json.decode(file.metadata()["shape"], type=Shape)
+    return _network(shape, load_file(path))
+
+
+def export_stages(network: Network, paths: list[Path]) -> None:
+    """Write each stage as an ONNX graph whose constants keep their torch names."""
+    example = torch.zeros(3, 11, network.shape.width)
+    axes = {0: torch.export.Dim("rows"), 1: torch.export.Dim("tokens", max=POSITIONS)}
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists every optional package that it lacks
+    for stage, path in zip(_packed(network).eval().stages, paths, strict=True):
+        program = torch.onnx.export(
+            stage, (example,), input_names=["inputs"], dynamic_shapes=(axes,), opset_version=20,
+            optimize=False,  # folding constants would rename them; ONNX Runtime folds them as it loads
+            verbose=False,
+        )  # fmt: skip
+        assert program is not None
+        for node in program.model.graph.all_nodes():
+            node.metadata_props.clear()  # stack traces, which name folders of the exporting machine
+        program.save(path, external_data=False)
+
+
+def network_from_bundle(bundle: Bundle) -> Network:
+    import onnx
+
+    state = {
+        f"stages.{index}.{constant.name}": torch.tensor(onnx.numpy_helper.to_array(constant))
+        for index, name in enumerate(bundle.manifest.stage_files)
+        for constant in onnx.load(bundle.folder / name).graph.initializer
+    }
+    return _network(msgspec.convert(bundle.manifest.network, Shape), state)
+
+
+def embedding_matrix(folder: Path) -> Tensor:
+    table = EmbeddingTable(folder)
+    return torch.cat(
+        [torch.from_numpy(table.lookup(ids)) for ids in np.array_split(np.arange(len(table)), 64)]
+    )
+
+
+def _packed(network: Network) -> Network:
+    packed = copy.deepcopy(network).cpu()
+    pack(packed)
+    return packed
+
+
+def _network(shape: Shape, state: dict[str, Tensor]) -> Network:
+    network = Network(shape)
+    network.load_state_dict(state)
+    return network.eval()

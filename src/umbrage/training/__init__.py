@@ -1,0 +1,1 @@
+"""Recipes, the one trainer, and export to a bundle."""

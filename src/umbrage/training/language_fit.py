@@ -1,0 +1,67 @@
+"""Fitting the language guesser: logistic regression on the mean of a text's token vectors."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from safetensors.numpy import save_file
+from torch.nn import functional
+
+from umbrage.corpus.example import Example
+from umbrage.detection.bundle import LANGUAGE_FILE
+from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.detection.languages import language_features
+from umbrage.detection.tokenizer import Tokenizer
+
+_FEWEST_TEXTS = 150
+_MOST_TEXTS = 2000
+_PENALTY = 3e-5
+
+
+def fit_languages(examples: Sequence[Example], folder: Path) -> list[str]:
+    """Write the guesser to a folder that has the vocabulary, and return the languages that it knows."""
+    tokenizer, table, rng = Tokenizer(folder), EmbeddingTable(folder), Random(0)
+    by_language: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for example in examples:
+        if example.language:
+            by_language[example.language][example.source].add(example.text)
+    languages = sorted(
+        name for name, sets in by_language.items() if sum(map(len, sets.values())) >= _FEWEST_TEXTS
+    )
+
+    features, labels = [], []
+    for label, language in enumerate(languages):
+        sets = by_language[language].values()
+        for texts in sets:
+            for text in rng.sample(sorted(texts), min(len(texts), _MOST_TEXTS // len(sets))):
+                if ids := tokenizer.tokenize(text).ids:
+                    features.append(language_features(table.lookup(np.array(ids))))
+                    labels.append(label)
+    model = torch.nn.Linear(table.lookup(np.array([0])).size, len(languages))
+    if languages:
+        _fit(model, torch.from_numpy(np.stack(features)), torch.tensor(labels))
+    save_file({name: value.numpy() for name, value in model.state_dict().items()}, folder / LANGUAGE_FILE)
+    return languages
+
+
+def _fit(model: torch.nn.Linear, features: torch.Tensor, labels: torch.Tensor) -> None:
+    mean, spread = features.mean(0), features.std()
+    standard = (features - mean) / spread
+    # Languages with more text stay a little likelier, as they are in real traffic.
+    class_weights = torch.bincount(labels) ** -0.5
+    optimizer = torch.optim.LBFGS(model.parameters(), max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        value = functional.cross_entropy(model(standard), labels, class_weights)
+        value = value + _PENALTY * model.weight.square().sum()
+        value.backward()
+        return value
+
+    optimizer.step(loss)
+    with torch.no_grad():
+        model.weight /= spread
+        model.bias -= model.weight @ mean

@@ -1,0 +1,84 @@
+"""Which rows each training step sees. A step's batch follows from the seed alone, so a run resumes exactly."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, islice
+from random import Random
+
+import numpy as np
+from torch.utils.data import DataLoader, Dataset
+
+from umbrage.corpus.example import Example
+from umbrage.detection.tokenizer import Tokenizer
+from umbrage.training.augmentation import Augmenter, excerpt
+from umbrage.training.encoding import Batch, Row, collate, encode
+from umbrage.training.recipe import Data, Phase, Recipe
+
+# Rows are sorted by length within a block of batches, which keeps padding near a tenth.
+_BLOCK_BATCHES = 16
+
+
+def row_weights(examples: Sequence[Example], data: Data) -> list[float]:
+    sizes = Counter(example.source for example in examples)
+    classes = Counter((example.source, example.toxic) for example in examples)
+
+    def weight(source: str, toxic: bool | None) -> float:
+        value = data.weights.get(source, 1.0) * sizes[source] ** (data.size_exponent - 1)
+        if data.toxic_share and toxic is not None and classes[source, not toxic]:
+            wanted = data.toxic_share if toxic else 1 - data.toxic_share
+            value *= (wanted * sizes[source] / classes[source, toxic]) ** 0.5
+        return value
+
+    weights = {key: weight(*key) for key in list(classes)}
+    return [weights[example.source, example.toxic] for example in examples]
+
+
+def biased_sources(examples: Sequence[Example], data: Data) -> list[str]:
+    """The sets that get a bias term. In a set of one class, the term would take the place of learning."""
+    classes = {(example.source, example.toxic) for example in examples}
+    both = {source for source, toxic in classes if toxic and (source, False) in classes}
+    return sorted(both - set(data.unbiased))
+
+
+class Blocks(Dataset[list[Batch]]):
+    def __init__(
+        self, examples: Sequence[Example], tokenizer: Tokenizer, recipe: Recipe, phase: Phase
+    ) -> None:
+        self._examples, self._tokenizer, self._recipe, self._phase = examples, tokenizer, recipe, phase
+        self._cumulative = list(accumulate(row_weights(examples, recipe.data)))
+        self._augment = Augmenter(examples, recipe.augmentation)
+        # Index 0 stands for every set without a bias term.
+        self.sources = {name: i for i, name in enumerate(biased_sources(examples, recipe.data), start=1)}
+
+    def __getitem__(self, index: int) -> list[Batch]:
+        rng = Random(f"{self._recipe.seed} {self._phase.name} {index}")
+        rows, tokens = [], 0
+        while tokens < _BLOCK_BATCHES * self._phase.batch_tokens or len(rows) < _BLOCK_BATCHES:
+            rows.append(self.draw(rng))
+            tokens += len(rows[-1].ids)
+        rows.sort(key=lambda row: len(row.ids))
+        totals = np.cumsum([len(row.ids) for row in rows])
+        batches, start = [], 0
+        for number in range(1, _BLOCK_BATCHES + 1):
+            stop = int(np.searchsorted(totals, tokens * number / _BLOCK_BATCHES, side="right"))
+            stop = min(max(stop, start + 1), len(rows) - (_BLOCK_BATCHES - number))  # none may be empty
+            batches.append(collate(rows[start:stop]))
+            start = stop
+        rng.shuffle(batches)
+        return batches
+
+    def draw(self, rng: Random) -> Row:
+        (example,) = rng.choices(self._examples, cum_weights=self._cumulative)
+        example = self._augment(example, rng)
+        if self._phase.teacher and rng.random() < self._recipe.augmentation.unlabelled:
+            example = excerpt(example, rng)
+        source = self.sources.get(example.source, 0)
+        return encode(example, self._tokenizer, window=self._recipe.window, source=source)
+
+    def batches_from(self, step: int, *, workers: int) -> Iterator[Batch]:
+        first, skipped = divmod(step, _BLOCK_BATCHES)
+        indices = range(first, self._phase.steps // _BLOCK_BATCHES + 2)
+        loader = DataLoader(
+            self, batch_size=None, sampler=indices, num_workers=workers, pin_memory=workers > 0
+        )
+        return islice(chain.from_iterable(loader), skipped, None)

@@ -1,0 +1,74 @@
+"""Distillation: a student learns a larger network's outputs and inner states."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from umbrage.detection import outputs
+from umbrage.nn.network import Network, Shape, StageOutput
+from umbrage.training.encoding import Batch
+from umbrage.training.objective import detail_loss, toxicity_loss
+from umbrage.training.recipe import Loss, Teaching
+
+_SWAPPED_SHARE = 0.15
+_NEIGHBOURS = 24
+_COMMON_TOKENS = 1000  # ids are in order of frequency; these are marks, punctuation and function words
+
+
+class Teacher(nn.Module):
+    def __init__(self, network: Network, embeddings: Tensor, student: Shape, settings: Teaching) -> None:
+        super().__init__()
+        self.network = network.requires_grad_(False)
+        self.embeddings = nn.Buffer(embeddings.bfloat16(), persistent=False)
+        directions = functional.normalize(embeddings - embeddings.mean(0))
+        self.directions = nn.Buffer(directions.bfloat16(), persistent=False)
+        self.settings = settings
+        # Each of the student's stages ends on the teacher's layer of the same relative depth.
+        ends = (*student.exits, student.layers)
+        self._layer_pairs = [
+            (end - 1, round(end * network.shape.layers / student.layers) - 1) for end in ends
+        ]
+        self.bridges = nn.ModuleList(nn.Linear(student.width, network.shape.width) for _ in ends)
+
+    @torch.no_grad()
+    def with_other_words(self, batch: Batch) -> Batch:
+        """In unlabelled rows, swap some tokens for neighbours: often inflections and translations.
+
+        The data uses a small part of the vocabulary. This shows the student what the teacher knows of the rest.
+        """
+        unlabelled = batch.text_labels.isnan().all(1, keepdim=True)
+        chance = torch.rand(batch.ids.shape, device=batch.ids.device) < _SWAPPED_SHARE
+        places = (unlabelled & chance & (batch.ids >= _COMMON_TOKENS)).nonzero(as_tuple=True)
+        similarity = self.directions[batch.ids[places]] @ self.directions[_COMMON_TOKENS:].T
+        neighbours = similarity.topk(_NEIGHBOURS, sorted=False).indices + _COMMON_TOKENS
+        choice = torch.randint(_NEIGHBOURS, (len(neighbours), 1), device=neighbours.device)
+        return batch._replace(ids=batch.ids.index_put(places, neighbours.gather(1, choice)[:, 0]))
+
+    def loss(
+        self, batch: Batch, stages: list[StageOutput], states: list[Tensor], weights: Loss
+    ) -> list[Tensor]:
+        """For each of the student's stages, each row's loss."""
+        with torch.no_grad():
+            (*_, opinion), own_states = self.network.eval()(self.embeddings[batch.ids].float(), batch.mask)
+            assert opinion.tokens is not None
+            text = opinion.text.sigmoid()
+            text[:, outputs.TARGET_TYPE] = opinion.text[:, outputs.TARGET_TYPE].softmax(1)
+            tokens = opinion.tokens.sigmoid().masked_fill(~batch.mask[..., None], torch.nan)
+        toxic, losses = text[:, outputs.TOXIC], []
+        for stage, bridge, (layer, own_layer) in zip(stages, self.bridges, self._layer_pairs, strict=True):
+            logits = stage.text[:, outputs.TOXIC]
+            agreement = toxicity_loss(logits, toxic, weights)
+            # Probabilities hide the order among clear cases, and AUC depends on it.
+            agreement = agreement + 0.05 * (logits - opinion.text[:, outputs.TOXIC]).square()
+            agreement = agreement + detail_loss(stage, text, tokens, weights, if_toxic=toxic)
+            distance = _distance(bridge(states[layer]), own_states[own_layer], batch.mask)
+            losses.append(self.settings.outputs * agreement + self.settings.states * distance)
+        return losses
+
+
+def _distance(guess: Tensor, states: Tensor, mask: Tensor) -> Tensor:
+    """Mean squared error, with each channel standardised so that XLM-R's few huge ones do not drown the rest."""
+    weights = mask[..., None] / mask.sum()
+    centred = states - (states * weights).sum((0, 1))
+    standard = centred * ((centred.square() * weights).sum((0, 1)) + 1e-6).rsqrt()
+    return ((guess - standard).square().mean(2) * mask).sum(1) / mask.sum(1)

@@ -1,0 +1,157 @@
+"""One phase of training, on Lightning."""
+
+import os
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import lightning
+import torch
+from lightning.pytorch.callbacks import ModelCheckpoint, TQDMProgressBar
+from torch import Tensor, nn
+
+from umbrage.detection.outputs import TOXIC
+from umbrage.nn.int8 import int8_layers
+from umbrage.nn.network import Network
+from umbrage.nn.pruning import Pruner
+from umbrage.training.encoding import Batch, collate
+from umbrage.training.objective import detail_loss, toxicity_labels, toxicity_loss
+from umbrage.training.recipe import Loss, Phase
+from umbrage.training.sampling import Blocks
+from umbrage.training.teaching import Teacher
+
+_CHECKPOINT_EVERY = timedelta(minutes=5)
+_EXIT_WEIGHT = 0.4
+_BIAS_GAIN = 5  # so that a set's bias term settles before the network learns to tell the sets apart
+_RANGE_SAMPLE_ROWS = 128
+
+
+class Lesson(lightning.LightningModule):
+    def __init__(
+        self,
+        network: Network,
+        embeddings: Tensor,
+        blocks: Blocks,
+        teacher: Teacher | None,
+        phase: Phase,
+        loss: Loss,
+    ) -> None:
+        super().__init__()
+        self.network, self.teacher = network.train(), teacher
+        self.embeddings = nn.Buffer(embeddings, persistent=False)
+        self.set_bias = nn.Embedding(len(blocks.sources) + 1, 1, padding_idx=0)
+        nn.init.zeros_(self.set_bias.weight)
+        pruning = phase.pruning
+        self.pruner = pruning and Pruner(network, heads=pruning.heads, feed_forward=pruning.feed_forward)
+        self._blocks, self._phase, self._weights = blocks, phase, loss
+        network.set_dropout(phase.dropout)
+
+    def train_dataloader(self) -> Iterator[Batch]:
+        # On a CPU the network needs every core; a GPU needs many to keep it fed.
+        workers = min(12, (os.cpu_count() or 1) - 1) if self.device.type == "cuda" else 0
+        yield from self._blocks.batches_from(self.global_step, workers=workers)
+
+    def on_train_start(self) -> None:
+        if self._phase.rounding:
+            self.start_rounding()
+
+    def training_step(self, batch: Batch) -> Tensor:
+        if self.teacher:
+            batch = self.teacher.with_other_words(batch)
+        stages, states = self.network(self.embeddings[batch.ids], batch.mask)
+        toxic = toxicity_labels(batch.text_labels, stages[-1].text)
+        bias = _BIAS_GAIN * self.set_bias(batch.sources)[:, 0]
+        losses = [
+            toxicity_loss(stage.text[:, TOXIC] + bias, toxic, self._weights)
+            + detail_loss(stage, batch.text_labels, batch.token_labels, self._weights)
+            for stage in stages
+        ]
+        if self.teacher:
+            taught = self.teacher.loss(batch, stages, states, self._weights)
+            losses = [self.teacher.settings.labels * a + b for a, b in zip(losses, taught, strict=True)]
+        loss = (losses[-1] + _EXIT_WEIGHT * sum(losses[:-1])).mean()
+        self.log("loss", loss, prog_bar=True, logger=False)
+        return loss
+
+    def on_before_optimizer_step(self, optimizer: Any) -> None:
+        if self.pruner:
+            self.pruner.observe()
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        if self.pruner and (pruning := self._phase.pruning):
+            progress = (self.global_step / self._phase.steps - pruning.start) / (pruning.end - pruning.start)
+            self.pruner.prune(min(max(progress, 0), 1))
+
+    def configure_optimizers(self) -> Any:
+        phase = self._phase
+        groups: dict[float, list[Tensor]] = {phase.learning_rate: [], phase.head_learning_rate: []}
+        for name, parameter in self.named_parameters():
+            pretrained = ".layers." in name or ".positions." in name
+            if parameter.requires_grad:
+                groups[phase.learning_rate if pretrained else phase.head_learning_rate].append(parameter)
+        optimizer = torch.optim.AdamW(
+            [{"params": parameters, "lr": rate} for rate, parameters in groups.items()],
+            betas=(0.9, 0.98),
+            eps=1e-6,
+            fused=True,
+        )
+
+        def rate_share(step: int) -> float:
+            rising = (step + 1) / max(1, phase.warmup * phase.steps)
+            return min(rising, 1 - (1 - phase.final_rate_share) * step / phase.steps)
+
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate_share)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
+        # Lightning's own clipping refuses a fused optimiser, for a reason that holds only in fp16.
+        nn.utils.clip_grad_norm_([p for group in optimizer.param_groups for p in group["params"]], 1.0)
+
+    @torch.no_grad()
+    def start_rounding(self) -> None:
+        """Fit the int8 ranges that are not yet fixed, each on inputs that the layers before it have rounded."""
+        rng = Random(0)
+        batch = collate([self._blocks.draw(rng) for _ in range(_RANGE_SAMPLE_ROWS)])
+        ids, mask = batch.ids.to(self.device), batch.mask.to(self.device)
+        hooks = []
+        for layer in int8_layers(self.network).values():
+            layer.rounding = True
+            if layer.input_scale == 0:
+                hooks.append(
+                    layer.register_forward_pre_hook(lambda it, inputs: it.fit_range(inputs[0][mask]))
+                )
+        if hooks:
+            self.network(self.embeddings[ids], mask)
+        for hook in hooks:
+            hook.remove()
+
+
+class _Progress(TQDMProgressBar):
+    def on_train_epoch_start(self, trainer: lightning.Trainer, *_: Any) -> None:
+        self.train_progress_bar.reset(total=trainer.max_steps)
+        self.train_progress_bar.set_description(Path(trainer.default_root_dir).name)
+
+
+def train(lesson: Lesson, *, steps: int, folder: Path) -> Network:
+    """Train, going on from the folder's checkpoint if it has one."""
+    gpu = torch.cuda.is_available()
+    # Without bf16 instructions, a processor only emulates the type, and slowly.
+    half = torch.cuda.is_bf16_supported() if gpu else torch.cpu._is_avx512_bf16_supported()
+    checkpoint = folder / "checkpoint.ckpt"
+    saver = ModelCheckpoint(
+        folder, checkpoint.stem, train_time_interval=_CHECKPOINT_EVERY, enable_version_counter=False
+    )
+    trainer = lightning.Trainer(
+        accelerator="cuda" if gpu else "cpu",
+        devices=1,
+        precision="bf16-mixed" if half else "32-true",
+        max_steps=steps,
+        default_root_dir=folder,
+        callbacks=[saver, _Progress(refresh_rate=50 if gpu else 1)],
+        logger=False,
+        enable_model_summary=False,
+    )
+    trainer.fit(lesson, ckpt_path=checkpoint if checkpoint.exists() else None)
+    return lesson.pruner.shrunk(lesson.network) if lesson.pruner else lesson.network
