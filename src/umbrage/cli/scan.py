@@ -1,5 +1,6 @@
 """`umbrage scan`: tables in, the same rows out with their results."""
 
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -67,6 +68,8 @@ def scan(
         files, ray = (Path(ray or ""), *files), LOCAL  # as in: scan --ray FILE
     if not files:
         raise click.UsageError("Name a FILE to scan, or - for standard input.")
+    # Arrow's own allocator holds on to some 30 MB more.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     options = ReadOptions(**reading)
     if ray or len(files) > 1 or files[0].is_dir() or output.is_dir():
         if STANDARD_STREAM in (output, *files):
