@@ -11,9 +11,12 @@ from umbrage.errors import UmbrageError
 COMMANDS = {
     "check": "Judge texts given as arguments or on standard input.",
     "scan": "Add a verdict to every row of a table.",
+    "report": "Chart how much of a table is toxic, how, and at whom.",
     "serve": "Run the HTTP API and the web page.",
+    "moderate": "Apply a policy to a Mastodon or Discord community.",
     "train": "Train a model by a recipe.",
     "evaluate": "Measure a model on data sets or your own labelled files.",
+    "calibrate": "Pick the threshold for a wanted precision or recall.",
 }
 
 

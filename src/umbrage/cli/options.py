@@ -46,6 +46,13 @@ encoding_option = click.option(
     help="The input's encoding, such as cp1252 or utf-16.",
 )
 
+retention_option = click.option(
+    "--retention-days",
+    type=click.IntRange(1, 36_500),
+    metavar="N",
+    help="How long the moderation database keeps anything. It remembers this.  [default: 90 at first]",
+)
+
 
 def detector_options(command: Command) -> Command:
     """Adds `model`, `threshold` and `threads`, the arguments of `Detector`."""

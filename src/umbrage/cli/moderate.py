@@ -1,0 +1,162 @@
+"""`umbrage moderate`: applying a policy to a live community."""
+
+import logging
+import os
+import re
+import signal
+from pathlib import Path
+
+import click
+
+from umbrage import Detector
+from umbrage.cli.options import Command, detector_options, retention_option
+from umbrage.cli.terminal import printable
+from umbrage.errors import UmbrageError
+from umbrage.moderation import service
+from umbrage.moderation.platform import Platform
+from umbrage.moderation.policy import Policy
+from umbrage.moderation.policy_file import read_policy
+from umbrage.moderation.records import Ruling
+from umbrage.moderation.store import Database
+
+_HOUR = 3_600
+
+policy_option = click.option(
+    "--policy",
+    "policy_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A policy in TOML.  [default: queue toxic posts, and do nothing else]",
+)
+database_option = click.option(
+    "--database",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="moderation.db",
+    show_default=True,
+    help="The SQLite file of decisions.",
+)
+look_back_option = click.option(
+    "--look-back",
+    type=click.IntRange(1, 168),
+    default=6,
+    show_default=True,
+    metavar="HOURS",
+    help="How far back posts are read again, for edits and replies that did not arrive live.",
+)
+
+
+def live_options(command: Command) -> Command:
+    return policy_option(database_option(retention_option(look_back_option(detector_options(command)))))
+
+
+@click.group()
+def moderate() -> None:
+    """Apply a policy to a live community. By default, posts are only queued for review."""
+
+
+@moderate.command()
+@click.argument("server")
+@click.option("--federated", is_flag=True, help="Read other servers' public posts too.")
+@live_options
+def mastodon(
+    server: str,
+    federated: bool,
+    policy_file: Path | None,
+    database: Path,
+    retention_days: int | None,
+    look_back: int,
+    model: Path | None,
+    threshold: float | None,
+    threads: int | None,
+) -> None:
+    """Watch a Mastodon SERVER, such as https://mastodon.example.
+
+    The access token comes from the environment variable MASTODON_TOKEN.
+    """
+    from umbrage.moderation.mastodon import MastodonAdapter
+
+    token = _token("MASTODON_TOKEN")
+    detector = Detector(model, threshold=threshold, threads=threads)
+    policy = read_policy(policy_file, detector, "Mastodon")
+    adapter = MastodonAdapter(server, token, policy, federated=federated, look_back=look_back * _HOUR)
+    _run(adapter, detector, policy, Database(database, retention_days))
+
+
+@moderate.command()
+@live_options
+def discord(
+    policy_file: Path | None,
+    database: Path,
+    retention_days: int | None,
+    look_back: int,
+    model: Path | None,
+    threshold: float | None,
+    threads: int | None,
+) -> None:
+    """Watch the Discord servers that a bot is in.
+
+    The bot's token comes from the environment variable DISCORD_TOKEN.
+    """
+    from umbrage.moderation.discord import DiscordAdapter
+
+    token = _token("DISCORD_TOKEN")
+    detector = Detector(model, threshold=threshold, threads=threads)
+    policy = read_policy(policy_file, detector, "Discord")
+    adapter = DiscordAdapter(token, policy, look_back=look_back * _HOUR)
+    _run(adapter, detector, policy, Database(database, retention_days))
+
+
+@moderate.command("try")
+@click.argument("texts", nargs=-1, required=True)
+@policy_option
+@click.option(
+    "--earlier-offences", type=click.IntRange(min=0), default=0, help="As if the author had this many."
+)
+@detector_options
+def try_policy(
+    texts: tuple[str, ...],
+    policy_file: Path | None,
+    earlier_offences: int,
+    model: Path | None,
+    threshold: float | None,
+    threads: int | None,
+) -> None:
+    """Show what a policy would do with TEXTS. Nothing is sent or stored."""
+    detector = Detector(model, threshold=threshold, threads=threads)
+    policy = read_policy(policy_file, detector)
+    for text, analysis in zip(texts, detector.analyze_many(texts), strict=True):
+        ruling = policy.rule_on(analysis, earlier_offences)
+        click.echo(f"{printable(text)}\n  {ruling.why}\n  Outcome: {_outcome(ruling)}")
+
+
+@moderate.command()
+@click.argument("output", type=click.Path(dir_okay=False, path_type=Path))
+@database_option
+def export(output: Path, database: Path) -> None:
+    """Write reviewers' verdicts to OUTPUT, a new .jsonl or .csv file of labelled data."""
+    from umbrage.moderation.store.labels import export_labels
+
+    if not database.exists():
+        raise UmbrageError(f"There is no {database} here. Name the moderation database with --database.")
+    count = export_labels(Database(database), output)
+    click.echo(f"Wrote {count:,} labelled text{'s' * (count > 1)} to {output}.", err=True)
+
+
+def _outcome(ruling: Ruling) -> str:
+    steps = [step.kind + " after approval" * step.needs_approval for step in ruling.steps]
+    return ", ".join(["queue"] * ruling.queued + steps) or "nothing"
+
+
+def _token(variable: str) -> str:
+    token = os.environ.get(variable, "").strip()
+    # HTTP libraries refuse other characters with an error that quotes the token.
+    if not re.fullmatch("[!-~]+", token):
+        raise UmbrageError(f"Put the token, and nothing else, in the environment variable {variable}.")
+    return token
+
+
+def _run(platform: Platform, detector: Detector, policy: Policy, database: Database) -> None:
+    # Libraries stay at WARNING: below that, they log whole posts.
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.WARNING)
+    logging.getLogger("umbrage").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    service.moderate(platform, detector, policy, database)

@@ -1,0 +1,119 @@
+"""Opening the file, its format version, transactions and retention."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from umbrage.errors import UmbrageError
+
+SCHEMA_VERSION = 1
+DEFAULT_RETENTION_DAYS = 90
+DAY = 86_400
+
+_APPLICATION_ID = int.from_bytes(b"Umbr")
+_SWEEP_SECONDS = 3_600
+
+
+class Database:
+    """Threads and processes can share it. `retention_days` is saved, and holds until it is given again."""
+
+    def __init__(self, path: Path, retention_days: int | None = None) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        if not path.exists():
+            path.touch(mode=0o600)  # it holds people's posts
+        with self._explained():
+            self._connection = sqlite3.connect(
+                path, timeout=60, isolation_level=None, check_same_thread=False
+            )
+            self._connection.row_factory = sqlite3.Row
+        self._check_format()
+        # FULL: that an action has started must outlast a power cut. Secure: expired text must really go.
+        for setting in (
+            "journal_mode = WAL",
+            "synchronous = FULL",
+            "secure_delete = ON",
+            "foreign_keys = ON",
+        ):
+            self.query(f"PRAGMA {setting}")
+        if retention_days is not None:
+            self.change("UPDATE settings SET retention_days = ?", retention_days)
+        self.forget_expired()
+
+    def query(self, statement: str, *values: object) -> list[sqlite3.Row]:
+        with self._lock, self._explained():
+            return self._connection.execute(statement, values).fetchall()
+
+    def value(self, statement: str, *values: object) -> Any:
+        """The first cell, or None if there is no row."""
+        rows = self.query(statement, *values)
+        return rows[0][0] if rows else None
+
+    def change(self, statement: str, *values: object) -> int:
+        """How many rows it changed."""
+        with self._lock, self._explained():
+            return self._connection.execute(statement, values).rowcount
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._lock, self._explained(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    @property
+    def retention_days(self) -> int:
+        return self.value("SELECT retention_days FROM settings")
+
+    @property
+    def horizon(self) -> float:
+        """Nothing from before this time is kept."""
+        return time.time() - self.retention_days * DAY
+
+    def forget_expired(self) -> None:
+        horizon = self.horizon
+        forgotten = self.change("DELETE FROM labels WHERE labelled_at < ?", horizon)
+        forgotten += self.change(
+            """DELETE FROM decisions AS d WHERE decided_at < ?
+               AND NOT EXISTS (SELECT 1 FROM labels WHERE decision = d.id)""",
+            horizon,
+        )
+        if forgotten:
+            self.query("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds copies
+
+    def keep_forgetting(self) -> None:
+        while True:
+            time.sleep(_SWEEP_SECONDS)
+            self.forget_expired()
+
+    def _check_format(self) -> None:
+        with self.transaction():
+            if not self.value("SELECT count(*) FROM sqlite_master"):
+                # Not executescript(), which would commit, and let another process in half-way.
+                for statement in files(__package__).joinpath("schema.sql").read_text().split(";\n"):
+                    self.change(statement)
+                self.change("INSERT INTO settings VALUES (?)", DEFAULT_RETENTION_DAYS)
+                self.change(f"PRAGMA application_id = {_APPLICATION_ID}")
+                self.change(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        if self.value("PRAGMA application_id") != _APPLICATION_ID:
+            raise UmbrageError(f"{self.path} is another program's database. Name a different file.")
+        if (version := self.value("PRAGMA user_version")) != SCHEMA_VERSION:
+            raise UmbrageError(
+                f"{self.path} has format {version}, and this Umbrage reads {SCHEMA_VERSION}. Upgrade Umbrage."
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise UmbrageError(f"Cannot use {self.path} as the moderation database: {error}.") from error
+
+
+def storable(text: str) -> str:
+    """SQLite takes no half of a surrogate pair, so one becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,99 @@
+"""What one source has shown us, and what was decided about it."""
+
+import time
+from hashlib import sha256
+
+import msgspec
+
+from umbrage import Analysis
+from umbrage.moderation.records import Post, Ruling
+from umbrage.moderation.store.database import DAY, Database
+
+
+class Journal:
+    def __init__(self, database: Database, source: str) -> None:
+        self._database = database
+        self._source = source
+        now = time.time()
+        database.change("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, '')", source, now, now)
+        self._watched_since = database.value("SELECT watched_since FROM sources WHERE name = ?", source)
+
+    @property
+    def earliest(self) -> float:
+        """Older posts are left alone: they predate the policy, or what was done about them is forgotten."""
+        return max(self._watched_since, self._database.horizon)
+
+    @property
+    def read_until(self) -> float:
+        return self._database.value("SELECT read_until FROM sources WHERE name = ?", self._source)
+
+    def mark_read(self, until: float) -> None:
+        self._database.change("UPDATE sources SET read_until = ? WHERE name = ?", until, self._source)
+
+    def set_problem(self, problem: str) -> None:
+        self._database.change("UPDATE sources SET problem = ? WHERE name = ?", problem, self._source)
+
+    def recognises(self, post: Post) -> bool:
+        """Whether this text of this post has a decision. An edit back to it makes it the newest again."""
+        known = self._database.query(
+            "SELECT id, written_at FROM decisions WHERE source = ? AND post_id = ? AND digest = ?",
+            *(self._source, post.id, _digest(post)),
+        )
+        if known and known[0]["written_at"] < post.written_at:
+            self._database.change(
+                "UPDATE decisions SET written_at = ?, decided_at = ? WHERE id = ?",
+                *(post.written_at, time.time(), known[0]["id"]),
+            )
+        return bool(known)
+
+    def other_offences(self, post: Post, days: int) -> int:
+        """A post counts once however often it is edited, and a person's verdict outranks the model's."""
+        return self._database.value(
+            """SELECT count(DISTINCT post_id) FROM decisions AS d LEFT JOIN labels AS l ON l.decision = d.id
+               WHERE offender = ? AND post_id != ? AND written_at >= ?
+               AND coalesce(l.toxic, model_says_toxic)""",
+            *(_offender(post), post.id, post.written_at - days * DAY),
+        )
+
+    def record(self, post: Post, analysis: Analysis | None, ruling: Ruling, model: str) -> None:
+        """The decision and its actions are stored together or not at all."""
+        now = time.time()
+        row: dict[str, object] = {
+            "source": self._source,
+            "post_id": post.id,
+            "digest": _digest(post),
+            "written_at": post.written_at,
+            "decided_at": now,
+            "model": model,
+            "score": analysis and analysis.score,
+            "rules": _json(ruling.rules),
+            "why": ruling.why,
+            "model_says_toxic": bool(analysis and analysis.toxic),
+            "queued": ruling.queued,
+        }
+        if ruling.rules:
+            row |= {"post": _json(post), "analysis": _json(analysis), "offender": _offender(post)}
+        with self._database.transaction():
+            decision = self._database.value(
+                f"INSERT INTO decisions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) RETURNING id",
+                *row.values(),
+            )
+            for step in ruling.steps:
+                state = "waiting" if step.needs_approval else "due"
+                self._database.change(
+                    """INSERT INTO actions (decision, kind, needs_approval, step, state, changed_at)
+                       VALUES (?, ?, ?, ?, ?, ?)""",
+                    *(decision, step.kind, step.needs_approval, _json(step), state, now),
+                )
+
+
+def _digest(post: Post) -> bytes:
+    return sha256(f"{post.id} {post.text}".encode()).digest()
+
+
+def _offender(post: Post) -> str:
+    return f"{post.community} {post.author_id}"
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
