@@ -1,0 +1,103 @@
+"""What every request passes through: the access rules, the size limit, safe headers and the metrics."""
+
+import asyncio
+import logging
+import time
+import traceback
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from umbrage.server.access import check_access
+from umbrage.server.metrics import Metrics
+from umbrage.server.refusals import Refusal, error_response, too_large
+from umbrage.server.settings import MAX_BODY_BYTES, MAX_BODY_PAUSE_SECONDS, MAX_UPLOAD_BYTES, Settings
+from umbrage.server.uploads import SCAN_PATH
+
+_CLIENT_LEFT = 499  # as nginx counts it
+_POLICY = "default-src 'self'{}; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+
+log = logging.getLogger("umbrage.server")
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics) -> None:
+        self._app = app
+        self._settings = settings
+        self._metrics = metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        path, headers, started = scope["path"], Headers(scope=scope), time.perf_counter()
+        status = None
+
+        async def answer(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                MutableHeaders(scope=message).update(_safe_headers(path))
+            await send(message)
+
+        try:
+            check_access(scope, headers, self._settings)
+            limit = MAX_UPLOAD_BYTES if path == SCAN_PATH else MAX_BODY_BYTES
+            await self._app(scope, _limited(receive, int(headers.get("content-length", 0)), limit), answer)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            refusal = error if isinstance(error, Refusal) else _logged(error)
+            if status is None:
+                await error_response(path, refusal)(scope, receive, answer)
+        finally:
+            # The route's pattern and not the path, which is the caller's to fill.
+            route = getattr(scope.get("route"), "path", "other")
+            self._metrics.count_request(route, status or _CLIENT_LEFT, time.perf_counter() - started)
+
+
+def _safe_headers(path: str) -> dict[str, str]:
+    return {
+        # Swagger UI starts from an inline script.
+        "Content-Security-Policy": _POLICY.format(" 'unsafe-inline'" if path == "/docs" else ""),
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-store",
+    }
+
+
+def _limited(receive: Receive, declared: int, limit: int) -> Receive:
+    """A chunked body declares no size, so the bytes are counted too."""
+    received, complete = 0, False
+
+    def check(size: int) -> None:
+        if size > limit:
+            raise too_large(f"The request is larger than the limit of {limit:,} bytes.")
+
+    async def receive_within_limit() -> Message:
+        nonlocal received, complete
+        if complete:
+            return await receive()
+        try:
+            # Otherwise a stalled client would keep its place, and hold up a shutdown, for ever.
+            async with asyncio.timeout(MAX_BODY_PAUSE_SECONDS):
+                message = await receive()
+        except TimeoutError:
+            raise Refusal(
+                408, "The request's body stopped arriving.", "timeout", {"Connection": "close"}
+            ) from None
+        received += len(message.get("body", b""))
+        complete = not message.get("more_body")
+        check(received)
+        return message
+
+    check(declared)
+    return receive_within_limit
+
+
+def _logged(error: Exception) -> Refusal:
+    """An error's own message may quote a user's text, so only its type and place are logged."""
+    log.error(
+        "Unexpected %s at:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    )
+    return Refusal(500, "The server failed. Its log says where.", "internal_error")

@@ -1,0 +1,111 @@
+"""A stand-in for OpenAI's moderation route."""
+
+from typing import Annotated, Any, Literal
+from uuid import uuid4
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
+
+from umbrage import Analysis
+from umbrage.server.refusals import Json, invalid
+from umbrage.server.scheduler import Scheduler, check_batch_size
+
+CATEGORIES = (
+    "harassment",
+    "harassment/threatening",
+    "hate",
+    "hate/threatening",
+    "illicit",
+    "illicit/violent",
+    "self-harm",
+    "self-harm/instructions",
+    "self-harm/intent",
+    "sexual",
+    "sexual/minors",
+    "violence",
+    "violence/graphic",
+)
+# Each of these is as likely as the least likely of its conditions.
+_CONDITIONS = {
+    "harassment": ("abuse",),
+    "harassment/threatening": ("abuse", "threat"),
+    "hate": ("abuse", "identity_attack"),
+    "hate/threatening": ("abuse", "identity_attack", "threat"),
+    "sexual": ("sexual_explicit",),
+    "violence": ("abuse", "threat"),
+}
+_ATTACKS = ("insult", "threat", "identity_attack")
+
+
+class Part(BaseModel):
+    type: Literal["text", "image_url"]
+    text: str | None = None
+
+
+class ModerationRequest(BaseModel):
+    input: str | Annotated[list[str], Field(fail_fast=True)] | Annotated[list[Part], Field(fail_fast=True)]
+
+    @field_validator("input", mode="wrap")
+    @classmethod
+    def _one_complaint(cls, value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        """Pydantic would complain once for each of the three forms."""
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError("expected a string, a list of strings or a list of text parts") from None
+
+
+def routes(scheduler: Scheduler) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.post("/v1/moderations")
+    async def moderate(body: ModerationRequest) -> Json:
+        analyses = await scheduler.analyze(_texts(body))
+        detector = scheduler.detector
+        results = [result(analysis, detector.threshold) for analysis in analyses]
+        return Json({"id": f"modr-{uuid4().hex}", "model": detector.name, "results": results})
+
+    return router
+
+
+def _texts(body: ModerationRequest) -> list[str]:
+    if isinstance(body.input, str):
+        return [body.input]
+    if not body.input:
+        raise invalid("input must not be an empty list.")
+    check_batch_size(len(body.input))
+    texts = [item if isinstance(item, str) else _text_of(item) for item in body.input]
+    # Strings are separate inputs, but parts make up one message.
+    return texts if isinstance(body.input[0], str) else ["\n".join(texts)]
+
+
+def _text_of(part: Part) -> str:
+    if part.type != "text":
+        raise invalid("Umbrage judges text only. Leave images out of the request.", "unsupported_input")
+    if part.text is None:
+        raise invalid("A part of type text needs the field text.")
+    return part.text
+
+
+def result(analysis: Analysis, threshold: float) -> dict[str, Any]:
+    known = {**analysis.categories, "abuse": _abuse(analysis)}
+    scores = {
+        name: min(known[condition] for condition in conditions)
+        for name, conditions in _CONDITIONS.items()
+        if known.keys() >= set(conditions)
+    }
+    flags = {name: name in scores and scores[name] >= threshold for name in CATEGORIES}
+    return {
+        "flagged": any(flags.values()),
+        "categories": flags,
+        "category_scores": {name: scores.get(name, 0.0) for name in CATEGORIES},
+        "category_applied_input_types": {name: ["text"] if name in scores else [] for name in CATEGORIES},
+    }
+
+
+def _abuse(analysis: Analysis) -> float:
+    """Toxicity, less swearing at nobody, which is in none of OpenAI's categories."""
+    attack = max(analysis.categories.get(name, 0.0) for name in _ATTACKS)
+    if analysis.targeted is False and analysis.categories.get("profanity", 0.0) > max(attack, 0.5):
+        return min(analysis.score, attack)
+    return analysis.score
