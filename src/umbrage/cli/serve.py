@@ -70,7 +70,7 @@ def serve(
         app = create_app(detector, settings, database=database)
         address, port = listener.getsockname()[:2]
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-        click.echo(f"Serving {detector.name} at {url}", err=True)
         if review:
             click.echo(f"The review queue of {review.resolve()} is at {url}/review", err=True)
+        click.echo(f"Serving {detector.name} at {url}", err=True)
         run(app, listener)

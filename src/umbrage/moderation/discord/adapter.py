@@ -64,7 +64,7 @@ class DiscordAdapter:
 
     def roles(self, post: Post) -> set[str]:
         # A message from a channel's history comes without them.
-        with suppress(RefusedError):  # a webhook, or someone who has left
+        with suppress(GoneError):  # a webhook, or someone who has left
             return _names(self._client.call("to be in the server", self._member(post)).roles)
         return set()
 
@@ -81,6 +81,10 @@ class DiscordAdapter:
         # With a nonce, Discord drops the second copy when discord.py repeats a request after a 5xx.
         nonce = f"{kind[0]}{post.id}"
         if kind == "report":
+            if not self._guild(post).get_channel_or_thread(action.step.channel):
+                raise RefusedError(
+                    "report_channel is not in that server, and its posts are shown in no other."
+                )
             await self._channel(action).send(messages.report(action), nonce=nonce, suppress_embeds=True)
         elif kind == "warn":
             only_the_author = discord.AllowedMentions(users=[author])

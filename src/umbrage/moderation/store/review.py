@@ -14,15 +14,15 @@ class ConflictError(UmbrageError):
     """Someone else, or the moderator, got there first."""
 
 
-def overview(database: Database, after: int = 0) -> dict[str, Any]:
-    """The oldest posts in the queue whose ID is above `after`, and the state of all around them."""
+def overview(database: Database) -> dict[str, Any]:
+    """The oldest posts in the queue, and the state of actions and platforms."""
     rows = database.query(
         """SELECT id, source, model, why, post, analysis, EXISTS (
                SELECT 1 FROM decisions
                WHERE source = d.source AND post_id = d.post_id AND written_at > d.written_at
            ) AS edited_since
-           FROM decisions AS d WHERE queued AND id > ? ORDER BY id LIMIT ?""",
-        *(after, _SHOWN),
+           FROM decisions AS d WHERE queued ORDER BY id LIMIT ?""",
+        _SHOWN,
     )
     return {
         "waiting": database.value("SELECT count(*) FROM decisions WHERE queued"),

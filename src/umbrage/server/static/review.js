@@ -46,7 +46,7 @@ function ifChanged(part, data, draw) {
 /** Sends one change at a time, and then shows its outcome. */
 async function change(path, body, onDone) {
   if (working) return;
-  working = true;
+  working = byId("desk").ariaBusy = true;
   try {
     const headers = { "Content-Type": "application/json" };
     await call(`v1/review/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
@@ -58,7 +58,7 @@ async function change(path, body, onDone) {
     if (!items.includes(current)) select(items[0]);
   }
   byId("undo").hidden = !lastDecided;
-  working = false;
+  working = byId("desk").ariaBusy = false;
 }
 
 function decide(verdict, outcome) {

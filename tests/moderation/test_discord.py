@@ -1,0 +1,125 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from .discord_stand_in import MEMBER, MODERATOR, REPORTS
+from .texts import HARMLESS, INSULT, WORSE, acting
+
+SEND, DELETE = "POST /api/channels", "DELETE /api/channels"
+TIME_OUT, BAN = "PATCH /api/guilds", "PUT /api/guilds"
+EVERYTHING = f"report_channel = {REPORTS}\n" + acting("report", "warn", "delete", "timeout", "suspend")
+
+
+def test_by_default_it_reads_every_part_of_a_message_and_only_queues(discord, on_discord):
+    discord.post(f"Before it started: {INSULT}")
+    process = on_discord.start()
+    forwarded = {"type": 0, "content": WORSE, "embeds": [], "attachments": [], "edited_timestamp": None}
+    discord.post(f"<@3> {WORSE} <:angry:55>")
+    discord.post(
+        "",
+        message_reference={"type": 1, "channel_id": "9", "message_id": "9"},
+        message_snapshots=[{"message": forwarded | {"timestamp": datetime.now(UTC).isoformat()}}],
+    )
+    discord.post("", author="77", webhook_id="77", embeds=[{"type": "rich", "description": INSULT}])
+    discord.post(HARMLESS, embeds=[{"type": "article", "url": "https://news.example", "title": WORSE}])
+    discord.post(INSULT, type=24)  # AutoMod's notice
+    discord.edit(discord.post(HARMLESS), f"Edited. {WORSE}")
+
+    on_discord.until(lambda: on_discord.decided() == 6)
+    assert on_discord.queued() == [f"@user {WORSE} :angry:", WORSE, INSULT, f"Edited. {WORSE}"]
+    assert discord.identified == [33281]
+    process.terminate()
+    assert process.wait(30) == 0
+    assert not discord.effects
+
+
+def test_it_acts_through_rate_limits_pings_only_the_author_and_bans_only_on_approval(discord, on_discord):
+    for request in (SEND, DELETE, TIME_OUT, BAN):
+        discord.once(request, "429")
+    on_discord.start(f"exempt_roles = ['@moderator']\n{EVERYTHING}timeout_minutes = 60")
+    discord.post(INSULT, MODERATOR)
+    id = discord.post(f"{WORSE} {WORSE} ``` @everyone {f'{INSULT} ' * 100}")
+    assert [state for _, state in on_discord.settled(5)] == [*["done"] * 4, "waiting"]
+
+    (_, report), (_, warning), deletion, timeout = discord.effects
+    assert report["allowed_mentions"] == {"parse": []}
+    assert "@everyone" in report["content"].split("```")[1] and report["content"].count("```") == 2
+    assert warning["allowed_mentions"] == {"parse": [], "users": [int(MEMBER)]}
+    assert report["enforce_nonce"] and warning["enforce_nonce"]
+    assert (deletion, timeout) == (("delete", id), ("timeout", MEMBER))
+    until = datetime.fromisoformat(discord.members[MEMBER]["communication_disabled_until"])
+    assert timedelta(minutes=55) < until - datetime.now(UTC) <= timedelta(minutes=60)
+    assert on_discord.log.count("rate limited") == 3
+
+    on_discord.approve_all()
+    assert on_discord.settled(5)[-1] == ("suspend", "done")
+    assert discord.effects[4:] == [("ban", MEMBER, "0")]
+
+
+def test_it_catches_up_after_a_resume_a_lost_session_and_a_kill(discord, on_discord):
+    on_discord.start()
+    first = discord.post(HARMLESS)
+    discord.disconnect_during(lambda: discord.post(f"Resumed. {INSULT}"))
+    on_discord.until(lambda: on_discord.decided() == 2)
+    assert len(discord.identified) == 1
+
+    discord.resumable = False
+    discord.disconnect_during(lambda: discord.post(f"New session. {INSULT}"))
+    on_discord.until(lambda: on_discord.decided() == 3)
+
+    on_discord.kill()
+    discord.edit(first, f"Edited. {INSULT}")
+    for text in (*[HARMLESS] * 110, WORSE):
+        discord.post(text)
+    discord.once("GET /api/channels", "429")
+    on_discord.start()
+    assert on_discord.decided() == 115
+    assert on_discord.queued() == [
+        *(f"{how}. {INSULT}" for how in ("Resumed", "New session", "Edited")),
+        WORSE,
+    ]
+
+
+@pytest.mark.parametrize("mishap", ["drop before", "drop after"])
+def test_an_action_whose_answer_is_lost_happens_once(discord, on_discord, mishap):
+    # aiohttp itself repeats a DELETE or PUT once, so those need two mishaps to reach us.
+    for request in (SEND, SEND, TIME_OUT):
+        discord.once(request, mishap)
+    for request in (DELETE, BAN):
+        discord.once(request, "drop before")
+        discord.once(request, mishap)
+    on_discord.start(EVERYTHING)
+    discord.post(INSULT)
+    on_discord.settled(5)
+    on_discord.approve_all()
+    assert {state for _, state in on_discord.settled(5)} == {"done"}
+    assert sorted(discord.kinds()) == ["ban", "delete", "report", "timeout", "warn"]
+
+
+def test_a_kill_in_mid_action_does_not_repeat_it(discord, on_discord):
+    discord.once(SEND, "hang after")
+    on_discord.start(acting("warn", "delete"))
+    discord.post(INSULT)
+    on_discord.until(discord.hanging.is_set)
+    on_discord.kill()
+    assert on_discord.states() == [("warn", "started"), ("delete", "due")]
+    on_discord.start()
+    assert on_discord.settled(2) == [("warn", "done"), ("delete", "done")]
+    assert discord.kinds() == ["warn", "delete"]
+
+
+def test_a_missing_permission_is_named_and_a_longer_timeout_is_kept(discord, on_discord):
+    discord.forbid = [DELETE]
+    discord.members[MEMBER]["communication_disabled_until"] = (datetime.now(UTC) + timedelta(7)).isoformat()
+    on_discord.start(acting("delete", "timeout"))
+    discord.post(INSULT)
+    assert on_discord.settled(2) == [("delete", "failed"), ("timeout", "skipped")]
+    assert "Manage Messages" in on_discord.overview()["actions"][0]["note"]
+    assert not discord.effects
+
+
+def test_mistakes_in_the_set_up_are_named(discord, on_discord):
+    assert "DISCORD_TOKEN" in on_discord.refusal(token="wrong")
+    assert "exempt_roles" in on_discord.refusal("exempt_roles = ['Moderater']")
+    discord.allows_content = False
+    assert "Message Content Intent" in on_discord.refusal()
