@@ -10,6 +10,7 @@ from aiohttp import web
 from .stand_in import TOKEN, StandIn
 
 GUILD, GENERAL, REPORTS, MODERATORS = "100", "101", "102", "103"
+OTHER_GUILD, ELSEWHERE = "200", "201"
 ME, MEMBER, MODERATOR, OWNER = "1", "2", "3", "4"
 
 _EPOCH_MS = 1_420_070_400_000
@@ -145,6 +146,8 @@ class DiscordStandIn(StandIn):
             ],
         }
         await self._dispatch("GUILD_CREATE", guild)
+        elsewhere = {"id": ELSEWHERE, "type": 0, "name": "elsewhere", "position": 0}
+        await self._dispatch("GUILD_CREATE", guild | {"id": OTHER_GUILD, "channels": [elsewhere]})
 
     async def _me(self, request):
         return _json(_user(ME))

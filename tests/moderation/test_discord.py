@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from .discord_stand_in import MEMBER, MODERATOR, REPORTS
+from .discord_stand_in import ELSEWHERE, MEMBER, MODERATOR, REPORTS
 from .texts import HARMLESS, INSULT, WORSE, acting
 
 SEND, DELETE = "POST /api/channels", "DELETE /api/channels"
@@ -115,6 +115,13 @@ def test_a_missing_permission_is_named_and_a_longer_timeout_is_kept(discord, on_
     discord.post(INSULT)
     assert on_discord.settled(2) == [("delete", "failed"), ("timeout", "skipped")]
     assert "Manage Messages" in on_discord.overview()["actions"][0]["note"]
+    assert not discord.effects
+
+
+def test_a_message_is_never_quoted_in_another_server(discord, on_discord):
+    on_discord.start(f"report_channel = {ELSEWHERE}\n{acting('report')}")
+    discord.post(INSULT)
+    assert on_discord.settled(1) == [("report", "failed")]
     assert not discord.effects
 
 

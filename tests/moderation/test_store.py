@@ -66,7 +66,8 @@ def test_offences_leave_out_edits_rejected_posts_and_other_communities(database,
     review.decide(database, see("3", INSULT)[-1]["id"], toxic=False, act=False)
     see("4", INSULT)
     assert "again" not in see("4", WORSE)[-1]["why"]
-    assert "offence 2 by" in see("5", INSULT)[-1]["why"]
+    latest = see("5", INSULT)[-1]
+    assert "offence 2 by" in latest["why"] and latest["record"] == {"approved": 0, "rejected": 1}
 
 
 def test_the_queue_says_when_a_post_has_changed_since(see):

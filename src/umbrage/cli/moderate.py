@@ -4,7 +4,10 @@ import logging
 import os
 import re
 import signal
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -57,52 +60,27 @@ def moderate() -> None:
 @click.argument("server")
 @click.option("--federated", is_flag=True, help="Read other servers' public posts too.")
 @live_options
-def mastodon(
-    server: str,
-    federated: bool,
-    policy_file: Path | None,
-    database: Path,
-    retention_days: int | None,
-    look_back: int,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
-) -> None:
+def mastodon(server: str, federated: bool, look_back: int, **options: Any) -> None:
     """Watch a Mastodon SERVER, such as https://mastodon.example.
 
     The access token comes from the environment variable MASTODON_TOKEN.
     """
     from umbrage.moderation.mastodon import MastodonAdapter
 
-    token = _token("MASTODON_TOKEN")
-    detector = Detector(model, threshold=threshold, threads=threads)
-    policy = read_policy(policy_file, detector, "Mastodon")
-    adapter = MastodonAdapter(server, token, policy, federated=federated, look_back=look_back * _HOUR)
-    _run(adapter, detector, policy, Database(database, retention_days))
+    connect = partial(MastodonAdapter, server, federated=federated, look_back=look_back * _HOUR)
+    _run("Mastodon", connect, _token("MASTODON_TOKEN"), **options)
 
 
 @moderate.command()
 @live_options
-def discord(
-    policy_file: Path | None,
-    database: Path,
-    retention_days: int | None,
-    look_back: int,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
-) -> None:
+def discord(look_back: int, **options: Any) -> None:
     """Watch the Discord servers that a bot is in.
 
     The bot's token comes from the environment variable DISCORD_TOKEN.
     """
     from umbrage.moderation.discord import DiscordAdapter
 
-    token = _token("DISCORD_TOKEN")
-    detector = Detector(model, threshold=threshold, threads=threads)
-    policy = read_policy(policy_file, detector, "Discord")
-    adapter = DiscordAdapter(token, policy, look_back=look_back * _HOUR)
-    _run(adapter, detector, policy, Database(database, retention_days))
+    _run("Discord", partial(DiscordAdapter, look_back=look_back * _HOUR), _token("DISCORD_TOKEN"), **options)
 
 
 @moderate.command("try")
@@ -154,9 +132,21 @@ def _token(variable: str) -> str:
     return token
 
 
-def _run(platform: Platform, detector: Detector, policy: Policy, database: Database) -> None:
+def _run(
+    platform_name: str,
+    connect: Callable[[str, Policy], Platform],
+    token: str,
+    *,
+    policy_file: Path | None,
+    database: Path,
+    retention_days: int | None,
+    **detection: Any,
+) -> None:
+    detector = Detector(**detection)
+    policy = read_policy(policy_file, detector, platform_name)
+    platform = connect(token, policy)
     # Libraries stay at WARNING: below that, they log whole posts.
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.WARNING)
     logging.getLogger("umbrage").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    service.moderate(platform, detector, policy, database)
+    service.moderate(platform, detector, policy, Database(database, retention_days))

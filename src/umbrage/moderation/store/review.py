@@ -32,6 +32,7 @@ def overview(database: Database) -> dict[str, Any]:
                 "post": json.loads(row["post"]),
                 "analysis": json.loads(row["analysis"]),
                 "edited_since": bool(row["edited_since"]),
+                "record": _record(database, row["id"]),
                 "actions": _actions(database, "decision = ? ORDER BY a.id", row["id"]),
             }
             for row in rows
@@ -94,6 +95,18 @@ def _move(database: Database, state: str, condition: str, value: int) -> int:
         f"UPDATE actions SET state = ?, note = '', started_at = NULL, changed_at = ? WHERE {condition}",
         *(state, time.time(), value),
     )
+
+
+def _record(database: Database, decision: int) -> dict[str, int]:
+    """Verdicts on the author's posts. They may since have overturned the offences that a rule counted."""
+    (row,) = database.query(
+        """SELECT count(DISTINCT post_id) FILTER (WHERE toxic) AS approved,
+                  count(DISTINCT post_id) FILTER (WHERE NOT toxic) AS rejected
+           FROM decisions AS d JOIN labels ON decision = d.id
+           WHERE offender = (SELECT offender FROM decisions WHERE id = ?)""",
+        decision,
+    )
+    return dict(row)
 
 
 def _actions(database: Database, selection: str, value: int) -> list[dict[str, Any]]:

@@ -31,11 +31,13 @@ export function showPost(item) {
   byId("text").scrollTop = 0;
   byId("edited").hidden = !item.edited_since;
   byId("why").replaceChildren(item.why, " ", element("span", "quiet", `Model: ${item.model}`));
+  const { approved, rejected } = item.record;
+  byId("record").textContent = `${approved} found toxic by a reviewer, ${rejected} found fine`;
 
   const waiting = waitingActions(item);
   const automatic = item.actions.filter((action) => !waiting.includes(action));
   byId("automatic").textContent =
-    automatic.map((action) => `${actionName(action)} (${STATES[action.state]})`).join(", ") || "nothing was done";
+    automatic.map((action) => `${actionName(action)} (${STATES[action.state]})`).join(", ") || "nothing";
   byId("waiting").textContent = waiting.map(actionName).join(", ") || "it is recorded as toxic; nothing else is done";
   byId("waiting").classList.toggle("acts", waiting.length > 0);
   byId("spare").hidden = !waiting.length;

@@ -27,6 +27,7 @@ async function refresh() {
     ifChanged("actions", overview.actions, () => showActions(overview.actions, retry));
   } catch (error) {
     byId("trouble").textContent = error.message;
+    byId("key").focus(); // if the key is being asked for again
   }
 }
 
