@@ -14,7 +14,7 @@ COMMANDS = {
     "report": "Chart how much of a table is toxic, how, and at whom.",
     "serve": "Run the HTTP API and the web page.",
     "moderate": "Apply a policy to a Mastodon or Discord community.",
-    "train": "Train a model by a recipe.",
+    "train": "Fine-tune on your labelled texts, or train by a recipe.",
     "evaluate": "Measure a model on data sets or your own labelled files.",
     "calibrate": "Pick the threshold for a wanted precision or recall.",
 }

@@ -1,55 +1,89 @@
-"""`umbrage train`."""
+"""`umbrage train`"""
 
 import logging
+import warnings
 from pathlib import Path
+from typing import Any
 
 import click
 
+from umbrage.cli.options import column_option, model_option, table_options
+from umbrage.detection.bundle import SHIPPED_BUNDLE
 from umbrage.errors import UmbrageError
+from umbrage.evaluation.labelled_file import read_labelled_file
+from umbrage.evaluation.markdown import markdown_table
 from umbrage.extras import needs_extra
+from umbrage.tables import ReadOptions
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("recipe_file", metavar="RECIPE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("-o", "--output", type=_FOLDER, help="The new bundle's folder.  [default: RUN/bundle]")
-@click.option(
-    "--run", "run_folder", type=_FOLDER, help="For checkpoints.  [default: runs/<recipe's file name>]"
+@click.argument(
+    "source", metavar="RECIPE_OR_FILE", type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
-@click.option("--data", type=_FOLDER, help="A folder with the data sets.  [default: download them]")
-@click.option("--accept-terms", is_flag=True, help="Download sets whose terms are not open.")
-@click.option("--until", metavar="STEP", help='Stop after "prepare", or after the phase of this name.')
+@click.option("-o", "--output", type=_FOLDER, help="The new bundle's folder.  [default: runs/NAME/bundle]")
+@click.option("--run", type=_FOLDER, help="Recipe: the folder for checkpoints.  [default: runs/NAME]")
+@click.option("--data", type=_FOLDER, help="Recipe: a folder with the data sets.  [default: download them]")
+@click.option("--accept-terms", is_flag=True, help="Recipe: download data sets that are not openly licensed.")
+@click.option(
+    "--until", metavar="STEP", help='Recipe: stop after "prepare", or after the phase of this name.'
+)
+@model_option
+@column_option
+@click.option(
+    "--label", metavar="NAME", help="The column that says what is toxic.  [default: found by its name]"
+)
+@table_options
 def train(
-    recipe_file: Path,
+    source: Path,
     output: Path | None,
-    run_folder: Path | None,
+    run: Path | None,
     data: Path | None,
     accept_terms: bool,
     until: str | None,
+    model: Path | None,
+    label: str | None,
+    **reading: Any,
 ) -> None:
-    """Train a model by a recipe, on a GPU if there is one. Run it again to resume."""
-    with needs_extra("train"):
-        from umbrage.training.examples import recipe_examples
-        from umbrage.training.recipe import read_recipe
-        from umbrage.training.run import Run
+    """Train by a .toml recipe, or fine-tune the model on a labelled table. A GPU is used if there is one.
 
-    logging.basicConfig(format="%(message)s", level=logging.ERROR)
-    logging.getLogger("umbrage").setLevel(logging.INFO)
-    recipe = read_recipe(recipe_file)
-    run_folder = run_folder or Path("runs") / recipe_file.stem
-    output = output or run_folder / "bundle"
-    steps = ["prepare", *(phase.name for phase in recipe.phases)]
-    if until and until not in steps:
-        raise UmbrageError(f"--until must be one of {', '.join(steps)}, not {until!r}.")
+    A recipe's run resumes when you give the same command again.
+    """
+    is_recipe = source.suffix.lower() == ".toml"
+    if (model or label or reading["column"]) if is_recipe else (run or data or until):
+        raise click.UsageError(
+            "--model, --label and --column go with a table; --run, --data and --until with a recipe."
+        )
+    run = run or Path("runs") / source.stem
+    output = output or run / "bundle"
     if not until and output.exists() and any(output.iterdir()):
         raise UmbrageError(f"{output} is not empty. Name another folder with --output.")
+    with needs_extra("train"):
+        from umbrage.training.examples import recipe_examples
+        from umbrage.training.fine_tuning import fine_tune
+        from umbrage.training.recipe import read_recipe
+        from umbrage.training.run import Run
+    _show_only_our_messages()
 
-    run = Run(recipe, run_folder, lambda: recipe_examples(recipe, data, accept_terms=accept_terms))
-    if until == "prepare":
-        run.prepare()
-        return
-    run.train(until=until)
-    if not until:
-        run.export(output)
-        click.echo(f"Wrote {output}. Try it with: umbrage check --model {output} TEXT")
+    if is_recipe:
+        recipe = read_recipe(source)
+        training = Run(recipe, run, lambda: recipe_examples(recipe, data, accept_terms=accept_terms))
+        training.train(until=until)
+        if until:
+            return
+        training.export(output)
+    else:
+        file = read_labelled_file(source, ReadOptions(**reading), label=label)
+        click.echo("\n".join(file.notes), err=True)
+        lines = fine_tune(file.examples, model or SHIPPED_BUNDLE, output)
+        click.echo(f"On the rows that were set aside:\n\n{markdown_table(lines)}\n")
+    click.echo(f"Wrote {output}. Try it with: umbrage check --model {output} TEXT")
+
+
+def _show_only_our_messages() -> None:
+    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    logging.getLogger("umbrage").setLevel(logging.INFO)
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", module="lightning|copyreg")

@@ -6,7 +6,7 @@ from random import Random
 
 import regex
 
-from umbrage.corpus.example import Example, Split
+from umbrage.corpus.example import Example, Offsets, Split
 from umbrage.corpus.matching import hash_fraction
 from umbrage.detection.analysis import TargetType
 from umbrage.errors import UmbrageError
@@ -20,7 +20,8 @@ _AIMS: dict[str, TargetType | None] = {"p": "individual", "g": "group", "x": "ot
 _LIST = regex.compile(r"(?P<name>[a-z0-9_]+) = (?P<items>.+)")
 _SENTENCE = regex.compile(r"(?:o|(?P<kinds>[ithfs]+)(?P<aim>[pgxn])(?P<severity>[1-5])) (?P<frame>.+)")
 _SLOT = regex.compile(r"\{([^{}]*)\}")
-_PIECE = regex.compile(r"\[(?P<targets>[^][<>]+)\]|<(?P<spans>[^][<>]+)>|(?P<plain>[^][<>{}]+)|.")
+_BRACKET = regex.compile(r"[][<>]")
+_TARGET, _TOXIC_WORDS = regex.compile(r"\[[^][]+\]"), regex.compile(r"<[^<>]+>")
 
 
 def written_examples(*, draws: int, seed: int) -> list[Example]:
@@ -50,14 +51,10 @@ def _read(path: Path, draws: int, rng: Random) -> Iterator[Example]:
 
 
 def _example(marked: str, code: regex.Match[str], language: str, split: Split) -> Example:
-    text = ""
-    offsets: dict[str, list[tuple[int, int]]] = {"targets": [], "spans": [], "plain": []}
-    for piece in _PIECE.finditer(marked):
-        if not piece.lastgroup:
-            raise ValueError(f"stray {piece[0]}")
-        words = piece[piece.lastgroup]
-        offsets[piece.lastgroup].append((len(text), len(text) + len(words)))
-        text += words
+    text = _BRACKET.sub("", marked)
+    pairs = len(_TARGET.findall(marked)) + len(_TOXIC_WORDS.findall(marked))
+    if len(marked) - len(text) != 2 * pairs or "{" in text or "}" in text:
+        raise ValueError("a stray bracket")
 
     kinds, severity = code["kinds"] or "", int(code["severity"] or 0)
     categories = {name: float(letter in kinds) for letter, name in _KINDS.items()}
@@ -76,6 +73,13 @@ def _example(marked: str, code: regex.Match[str], language: str, split: Split) -
         categories=categories,
         targeted=code["aim"] != "n",
         target_type=_AIMS[code["aim"]],
-        targets=tuple(offsets["targets"]),
-        spans=tuple(offsets["spans"]) or None,
+        targets=_offsets(_TARGET, marked),
+        spans=_offsets(_TOXIC_WORDS, marked) or None,
     )
+
+
+def _offsets(pattern: regex.Pattern[str], marked: str) -> Offsets:
+    def unmarked(position: int) -> int:
+        return len(_BRACKET.sub("", marked[:position]))
+
+    return tuple((unmarked(match.start()), unmarked(match.end())) for match in pattern.finditer(marked))

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from umbrage.detection.analysis import CATEGORIES
 from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.errors import BundleError
@@ -56,6 +57,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     network: dict[str, Any]  # the shape, for rebuilding the torch network
     training_data: dict[str, int]  # rows from each set
     checksums: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.window_overlap < self.window:
+            raise ValueError("window_overlap must be from 0 to less than window")
+        if not set(self.categories) <= set(CATEGORIES):
+            raise ValueError(f"categories must be among {', '.join(CATEGORIES)}")
 
     @property
     def stage_files(self) -> list[str]:

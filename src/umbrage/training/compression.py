@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from torch import Tensor
 
 from umbrage.detection.embeddings import CODE_FILES, CODEBOOK_FILE
@@ -30,7 +30,7 @@ def compress_embeddings(table: Tensor, folder: Path, *, bytes_per_token: int) ->
         "scales": scales,
         "codebooks": torch.stack(codebooks),
     }
-    save_file({name: array.numpy() for name, array in arrays.items()}, folder / CODEBOOK_FILE)
+    (folder / CODEBOOK_FILE).write_bytes(save({name: array.numpy() for name, array in arrays.items()}))
     for name, half in zip(CODE_FILES, codes.chunk(len(CODE_FILES), dim=1), strict=True):
         np.save(folder / name, half.contiguous().numpy())
 

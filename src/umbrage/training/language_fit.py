@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 from torch.nn import functional
 
 from umbrage.corpus.example import Example
@@ -43,7 +43,8 @@ def fit_languages(examples: Sequence[Example], folder: Path) -> list[str]:
     model = torch.nn.Linear(table.lookup(np.array([0])).size, len(languages))
     if languages:
         _fit(model, torch.from_numpy(np.stack(features)), torch.tensor(labels))
-    save_file({name: value.numpy() for name, value in model.state_dict().items()}, folder / LANGUAGE_FILE)
+    # `save_file` would leave the file readable by its owner alone.
+    (folder / LANGUAGE_FILE).write_bytes(save({k: v.numpy() for k, v in model.state_dict().items()}))
     return languages
 
 

@@ -37,8 +37,8 @@ class Loss(_Section, frozen=True, kw_only=True):
     focal_gamma: float = 2.0
     categories: float = 0.5
     hierarchy: float = 1.0
-    tokens: float = 2.0
-    intensity: float = 100.0
+    tokens: float = 1.0
+    intensity: float = 25.0
 
 
 class Model(_Section, frozen=True, kw_only=True):
@@ -66,7 +66,7 @@ class Teaching(_Section, frozen=True, kw_only=True):
     model: str
     labels: float = 0.5  # the weights of the data's labels, the teacher's outputs and its inner states
     outputs: float = 1.0
-    states: float = 1.0
+    states: float = 2.0
 
 
 class Phase(_Section, frozen=True, kw_only=True):

@@ -37,16 +37,19 @@ class Run:
         self._embeddings = cache(lambda model: embedding_matrix(self._start(model)))
         self._claim_folder()
 
-    def prepare(self) -> None:
-        """Gather the data and the starting weights. The later steps need nothing outside the folder."""
+    def train(self, *, until: str | None = None) -> None:
+        """`until` names a phase, or "prepare": after that, training needs nothing outside the folder."""
+        phases = self.recipe.phases
+        steps = ["prepare", *(phase.name for phase in phases)]
+        if until and until not in steps:
+            raise UmbrageError(f"--until must be one of {', '.join(steps)}, not {until!r}.")
+        if not self._train_examples:
+            raise UmbrageError("The recipe has no training rows.")
         log.info("%s training rows", f"{len(self._train_examples):,}")
         for model in self.recipe.models:
             self._start(model)
-
-    def train(self, *, until: str | None = None) -> None:
-        phases = self.recipe.phases
         done = [index + 1 for index, phase in enumerate(phases) if self._result(phase).exists()]
-        stop = [phase.name for phase in phases].index(until) + 1 if until else len(phases)
+        stop = steps.index(until) if until else len(phases)
         for index in range(max(done, default=0), stop):
             self._train_phase(phases[index], phases[:index])
 
@@ -102,7 +105,7 @@ class Run:
     def _start(self, model: str) -> Path:
         folder = self.folder / "starts" / model
         if not (folder / _NETWORK_FILE).exists():
-            log.info("Preparing the %s", model)
+            log.info("Preparing the model %r", model)
             folder.mkdir(parents=True, exist_ok=True)
             torch.manual_seed(self.recipe.seed)
             network = _starting_network(self.recipe.models[model], folder)

@@ -29,6 +29,8 @@ class Teacher(nn.Module):
             (end - 1, round(end * network.shape.layers / student.layers) - 1) for end in ends
         ]
         self.bridges = nn.ModuleList(nn.Linear(student.width, network.shape.width) for _ in ends)
+        for parameter in self.bridges.parameters():
+            nn.init.zeros_(parameter)  # or their first, random guesses would shake the student
 
     @torch.no_grad()
     def with_other_words(self, batch: Batch) -> Batch:
@@ -59,7 +61,7 @@ class Teacher(nn.Module):
             logits = stage.text[:, outputs.TOXIC]
             agreement = toxicity_loss(logits, toxic, weights)
             # Probabilities hide the order among clear cases, and AUC depends on it.
-            agreement = agreement + 0.05 * (logits - opinion.text[:, outputs.TOXIC]).square()
+            agreement = agreement + 0.1 * (logits - opinion.text[:, outputs.TOXIC]).square()
             agreement = agreement + detail_loss(stage, text, tokens, weights, if_toxic=toxic)
             distance = _distance(bridge(states[layer]), own_states[own_layer], batch.mask)
             losses.append(self.settings.outputs * agreement + self.settings.states * distance)

@@ -23,7 +23,7 @@ from umbrage.training.sampling import Blocks
 from umbrage.training.teaching import Teacher
 
 _CHECKPOINT_EVERY = timedelta(minutes=5)
-_EXIT_WEIGHT = 0.4
+_EXIT_WEIGHT = 0.3
 _BIAS_GAIN = 5  # so that a set's bias term settles before the network learns to tell the sets apart
 _RANGE_SAMPLE_ROWS = 128
 
@@ -139,6 +139,8 @@ def train(lesson: Lesson, *, steps: int, folder: Path) -> Network:
     gpu = torch.cuda.is_available()
     # Without bf16 instructions, a processor only emulates the type, and slowly.
     half = torch.cuda.is_bf16_supported() if gpu else torch.cpu._is_avx512_bf16_supported()
+    if gpu:
+        torch.set_float32_matmul_precision("high")
     checkpoint = folder / "checkpoint.ckpt"
     saver = ModelCheckpoint(
         folder, checkpoint.stem, train_time_interval=_CHECKPOINT_EVERY, enable_version_counter=False

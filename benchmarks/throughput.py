@@ -1,0 +1,56 @@
+"""Umbrage beside Detoxify's network, on the same cores or card, in one run. Needs the train and dev extras."""
+
+import time
+from collections import deque
+from pathlib import Path
+from statistics import median
+
+import click
+from peers import Detoxify, TunedDetoxify
+from workloads import load_workloads
+
+from umbrage import Detector
+from umbrage.detection.bundle import SHIPPED_BUNDLE
+
+_SINGLE_TEXTS = 150
+
+
+def seconds(job, *arguments):
+    start = time.perf_counter()
+    job(*arguments)
+    return time.perf_counter() - start
+
+
+@click.command(help=__doc__)
+@click.option("--data", type=Path, help="A folder with the data sets.  [default: download them]")
+@click.option("--saved", type=Path, help="A file to keep the texts in.")
+@click.option("--model", type=Path, default=SHIPPED_BUNDLE)
+@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu")
+def main(data, saved, model, device):
+    workloads = load_workloads(data, saved)
+    detector, detoxify = Detector(model, device=device), Detoxify(device, model)
+    peers = {"Detoxify": detoxify} | ({"tuned": TunedDetoxify()} if device == "cpu" else {})
+    ours = {"score": detector.score, "analyze_many": lambda texts: deque(detector.analyze_many(texts), 0)}
+    posts = workloads["posts, 5% toxic"]
+    detector.score(posts[:500])
+
+    columns = [f"{name}, texts/s" for name in (*peers, *ours)] + [f"{a} ÷ {b}" for a in ours for b in peers]
+    print("| Texts |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
+    for name, texts in workloads.items():
+        every = max(1, len(texts) // 500) if device == "cpu" else 1
+        rates = {peer: len(texts) / peers[peer].seconds(texts, every) for peer in peers}
+        rates |= {method: len(texts) / seconds(ours[method], texts) for method in ours}
+        cells = [f"{rate:,.0f}" for rate in rates.values()]
+        cells += [f"{rates[a] / rates[b]:.1f}" for a in ours for b in peers]
+        print(f"| {len(texts):,} {name} |", " | ".join(cells), "|", flush=True)
+
+    short = [text for text in posts if len(text) <= 140][:_SINGLE_TEXTS]
+    theirs = median(seconds(detoxify.run, [text]) for text in short)
+    own = median(seconds(detector.analyze, text) for text in short)
+    print(
+        f"\nOne short post, median: {own * 1e3:.1f} ms; Detoxify {theirs * 1e3:.1f} ms ({theirs / own:.1f} times)"
+    )
+
+
+if __name__ == "__main__":
+    main()

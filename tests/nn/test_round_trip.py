@@ -1,0 +1,53 @@
+"""The shipped ONNX stages, and the torch network rebuilt from them, in both directions."""
+
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+
+from umbrage.corpus.written import written_examples
+from umbrage.detection.bundle import SHIPPED_BUNDLE, Bundle
+from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.detection.engine import OnnxEngine
+from umbrage.detection.outputs import TOXIC, sigmoid
+from umbrage.detection.tokenizer import Tokenizer
+from umbrage.nn.int8 import int8_layers
+from umbrage.nn.storage import export_stages, network_from_bundle
+
+
+@pytest.fixture(scope="module")
+def bundle():
+    return Bundle.open(SHIPPED_BUNDLE)
+
+
+@pytest.fixture(scope="module")
+def vectors():
+    tokenizer = Tokenizer(SHIPPED_BUNDLE)
+    rows = [tokenizer.tokenize(example.text).ids for example in written_examples(draws=1, seed=0)[::20]]
+    ids = [tokenizer.framed(row) for row in rows if len(row) == 12][:40]
+    return EmbeddingTable(SHIPPED_BUNDLE).lookup(np.array(ids))
+
+
+@pytest.mark.parametrize("rounding", [True, False])
+def test_the_rebuilt_network_agrees_with_the_bundle(bundle, vectors, rounding):
+    network, engine, states = network_from_bundle(bundle), OnnxEngine(bundle), vectors
+    for layer in int8_layers(network).values():
+        layer.rounding = rounding
+    with torch.inference_mode():
+        stages, _ = network(torch.from_numpy(vectors))
+    for index, stage in enumerate(stages):
+        states, text, *tokens = engine.run(index, states)
+        assert np.abs(sigmoid(text) - stage.text.sigmoid().numpy())[:, TOXIC].mean() < 0.015
+    assert np.abs(sigmoid(tokens[0]) - stages[-1].tokens.sigmoid().numpy()).mean() < 0.015
+
+
+def test_exporting_the_rebuilt_network_gives_the_bundle_again(bundle, vectors, tmp_path):
+    paths = [tmp_path / name for name in bundle.manifest.stage_files]
+    export_stages(network_from_bundle(bundle), paths)
+    engine = OnnxEngine(bundle)
+    for index, path in enumerate(paths):
+        shipped = engine.run(index, vectors)
+        again = onnxruntime.InferenceSession(path).run(None, {"inputs": vectors})
+        np.testing.assert_allclose(again[1], shipped[1], atol=0.02)
+        assert str(SHIPPED_BUNDLE.parent).encode() not in path.read_bytes()
+        vectors = shipped[0]

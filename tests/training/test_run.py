@@ -1,0 +1,103 @@
+from datetime import timedelta
+
+import pytest
+import torch
+from click.testing import CliRunner
+
+from umbrage import Detector, UmbrageError
+from umbrage.cli import main
+from umbrage.corpus.example import Example
+from umbrage.nn.storage import load_network
+from umbrage.training import trainer
+from umbrage.training.recipe import read_recipe
+from umbrage.training.run import Run
+
+RECIPE = """
+name = "fruit"
+version = "7"
+augmentation.unlabelled = 0.1
+models.big = {{ pretrained = "{xlmr}", bytes_per_token = 16 }}
+models.small = {{ pretrained = "{xlmr}", bytes_per_token = 16, exits = [1] }}
+
+[[phases]]
+name = "teach"
+model = "big"
+steps = 40
+batch_tokens = 200
+learning_rate = 1e-3
+
+[[phases]]
+name = "prune"
+model = "small"
+steps = 40
+batch_tokens = 200
+learning_rate = 1e-3
+teacher.model = "big"
+pruning = {{ heads = 1, feed_forward = 32 }}
+"""
+
+
+def examples():
+    """A rule that no pretrained model knows: plums are toxic."""
+    return [
+        Example(f"{count} ripe {fruit} here", "fruit", "train" if count % 5 else "dev", toxic=fruit == "plum")
+        for count in range(100)
+        for fruit in ("plum", "apple")
+    ]
+
+
+@pytest.fixture(scope="module")
+def recipe(tiny_xlmr, tmp_path_factory):
+    path = tmp_path_factory.mktemp("recipe") / "fruit.toml"
+    path.write_text(RECIPE.format(xlmr=tiny_xlmr.as_posix()))
+    return read_recipe(path)
+
+
+@pytest.fixture(scope="module")
+def finished(recipe, tmp_path_factory):
+    run = Run(recipe, tmp_path_factory.mktemp("run"), examples)
+    run.train()
+    return run
+
+
+def test_a_recipe_ends_in_a_bundle_that_has_learnt(finished, tmp_path):
+    finished.export(tmp_path / "bundle")
+    plum, apple = Detector(tmp_path / "bundle").analyze_many(["500 ripe plum here", "500 ripe apple here"])
+    assert (plum.toxic, apple.toxic, plum.model) == (True, False, "fruit 7")
+    assert (plum.categories, plum.targeted, plum.spans, plum.intensity) == ({}, None, (), None)
+    assert len({path.stat().st_mode for path in (tmp_path / "bundle").iterdir()}) == 1
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(recipe, finished, tmp_path, monkeypatch):
+    steps, training_step = [], trainer.Lesson.training_step
+
+    def failing_once(self, batch):
+        steps.append(self.global_step)
+        if len(steps) == 21:
+            raise OSError("power cut")
+        return training_step(self, batch)
+
+    monkeypatch.setattr(trainer, "_CHECKPOINT_EVERY", timedelta(microseconds=1))
+    monkeypatch.setattr(trainer.Lesson, "training_step", failing_once)
+    (tmp_path / "starts").symlink_to(finished.folder / "starts")
+    with pytest.raises(OSError, match="power cut"):
+        Run(recipe, tmp_path, examples).train(until="teach")
+    Run(recipe, tmp_path, examples).train(until="teach")
+
+    assert steps == [*range(21), *range(20, 40)]
+    whole, resumed = (
+        load_network(f / "phases/teach/network.safetensors") for f in (finished.folder, tmp_path)
+    )
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
+
+
+def test_a_run_folder_is_not_reused_for_another_recipe(finished, tmp_path, tiny_xlmr):
+    (tmp_path / "other.toml").write_text(RECIPE.format(xlmr=tiny_xlmr.as_posix()).replace("= 40", "= 41"))
+    with pytest.raises(UmbrageError, match="another recipe"):
+        Run(read_recipe(tmp_path / "other.toml"), finished.folder, examples)
+
+
+def test_a_mistake_in_a_recipe_is_named(tmp_path):
+    (tmp_path / "typo.toml").write_text(RECIPE.format(xlmr="x").replace("steps", "stpes"))
+    result = CliRunner().invoke(main, ["train", str(tmp_path / "typo.toml")])
+    assert result.exit_code == 1 and "unknown field `stpes`" in result.output
