@@ -7,6 +7,7 @@ from umbrage import Analysis, Span
 from umbrage.evaluation.prevalence import Confusion, double_sampling, rogan_gladen
 from umbrage.report import figures
 from umbrage.report.examples import Reservoir, pieces
+from umbrage.report.names import target_names
 from umbrage.tables.results import analysis_from_row, error_cells
 from umbrage.tables.scanning import scan_file
 
@@ -53,9 +54,21 @@ def test_every_figure_of_a_scanned_file(posts, save, numbers, name):
     assert "Left out 1 row. The row has no text." in found["notes"]
 
 
+def test_retyped_headings_and_values_change_nothing(posts, post, save, numbers):
+    shouted = [{name.upper(): cell for name, cell in row.items()} for row in posts]
+    assert numbers(save(shouted)) == numbers(save(posts))
+    rows = [post("Hello", columns={"forum": each}) for each in ("Café", "Café", "Cafe\u0301", "ＣＡＦÉ.")]
+    assert counts(numbers(save(rows), "--by", "forum")["by"]["forum"]["groups"], "rows") == [("Café", 4, 0)]
+
+
 def test_a_threshold_applies_to_the_saved_scores(posts, save, numbers):
     flagged = [numbers(save(posts), "--threshold", each)["prevalence"]["flagged"] for each in (0.2, 0.7)]
     assert flagged == [5, 3]
+
+
+def test_a_target_counts_once_a_text_however_it_is_spelt():
+    spans = [Span(0, 0, text, 1) for text in ("The Mods", "mods", "@Ann, @bo @ann", "the", "El Salvador")]
+    assert target_names(spans) == {"mods", "@ann", "@bo", "el salvador"}
 
 
 def test_groups_past_the_limit_are_counted_together(posts, save, numbers, monkeypatch):
@@ -92,13 +105,13 @@ def test_unclear_dates_stop_a_raw_file_before_any_model_loads(save, report, tmp_
 @pytest.fixture
 def corpus(post, save):
     """The first 100 of its 1,000 rows are flagged."""
-    return save([post(f"@text {n}", "text" if n < 100 else None) for n in range(1000)])
+    return save([post(f"@text é{n}", "text" if n < 100 else None) for n in range(1000)])
 
 
 def sample_of(flagged, passed):
     """Four in five of its flagged rows are toxic, and one in ten of the rest."""
-    rows = [{"text": f"'@text {n} ", "label": n % 5 > 0} for n in range(flagged)]
-    return rows + [{"text": f"@text {n}", "label": n % 10 == 0} for n in range(100, 100 + passed)]
+    rows = [{"text": f"'@text e\u0301{n} ", "label": n % 5 > 0} for n in range(flagged)]
+    return rows + [{"text": f"@text é{n}", "label": n % 10 == 0} for n in range(100, 100 + passed)]
 
 
 def test_a_random_sample_of_the_corpus_corrects_its_share(corpus, save, numbers):

@@ -17,9 +17,9 @@ from umbrage.report.examples import Excerpt
 from umbrage.report.tally import Cell, Tally, text_key
 from umbrage.report.timeline import timeline
 from umbrage.tables import ReadOptions, Row, RowError, Table, open_table
-from umbrage.tables.columns import RESULT_PREFIX
+from umbrage.tables.columns import RESULT_PREFIX, simplified
 from umbrage.tables.formats import input_format, open_bytes
-from umbrage.tables.results import TOXIC_COLUMN
+from umbrage.tables.results import RESULT_COLUMNS, TOXIC_COLUMN
 from umbrage.tables.scanning import Progress, ScanSummary, scan_rows
 
 FORMAT_VERSION = 1
@@ -59,7 +59,9 @@ def build_report(
     sample = read_sample(request.labelled, options.column, request.label) if request.labelled else None
     with open_bytes(path, seekable=True) as stream:
         with open_table(stream, options) as table:
-            scanned = {TOXIC_COLUMN, f"{RESULT_PREFIX}score"} <= set(table.columns)
+            if not table.columns:
+                raise UmbrageError(f"{path} is empty.")
+            scanned = {TOXIC_COLUMN, f"{RESULT_PREFIX}score"} <= set(_result_columns(table))
             by = dict(_cell(table, name) for name in request.by)
             time_column, time = _cell(table, request.time) if request.time else (None, None)
             total = None if scanned else _checked_rows(table, time, request)
@@ -73,7 +75,8 @@ def build_report(
                 examples=request.examples,
                 sought={text_key(example.text) for example in sample.examples} if sample else (),
             )
-            _count(table if scanned else scan_rows(table, load_detector()), tally, total, progress)
+            rows = _saved_results(table) if scanned else scan_rows(table, load_detector())
+            _count(rows, tally, total, progress)
             notes = [*table.notes, *([] if scanned else [f"Scanned the column {table.text_column!r}."])]
 
     notes += [f"Left out {_rows(count)}. {why}" for why, count in tally.unjudged.most_common(5)]
@@ -114,6 +117,19 @@ def _numbers(tally: Tally, file: str, threshold: float | None) -> figures.Figure
         "by": {name: figures.column_groups(split) for name, split in tally.groups.items()},
         "time": None,
     }
+
+
+def _result_columns(table: Table) -> dict[str, str]:
+    """The table's own spelling of each of a scan's columns that it has."""
+    own = {simplified(column): column for column in table.columns}
+    return {name: own[simplified(name)] for name in RESULT_COLUMNS if simplified(name) in own}
+
+
+def _saved_results(table: Table) -> Iterable[Row]:
+    renamed = {name: own for name, own in _result_columns(table).items() if name not in table.columns}
+    if not renamed:
+        return table
+    return (row | {name: row.get(own) for name, own in renamed.items()} for row in table)
 
 
 def _checked_rows(table: Table, time: Cell | None, request: Request) -> int:

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from babel import Locale
 
 from umbrage.evaluation.intervals import wilson
-from umbrage.report.tally import INTENSITY_BINS, Split, Tally, folded
+from umbrage.report.names import PRONOUNS, folded
+from umbrage.report.tally import INTENSITY_BINS, Split, Tally
 from umbrage.report.timeline import PERIOD_FORMATS, Timeline
 
 Figures = dict[str, Any]
@@ -16,16 +17,6 @@ Key = TypeVar("Key", bound=Hashable)
 
 MOST_GROUPS = 1000
 MOST_TARGETS = 100
-
-# These would top every list of targets, and say nothing of who is attacked.
-_PRONOUN_LIST = """
-    you u ya your ur yours yourself you're youre y'all he him his she her they them their it we us i me my
-    du dich dir ihr euch sie er ihn ihm tu toi te vous il ils elle elles lui eux tú usted ustedes vosotros él
-    ella ellos ellas você voce vc vocês ele ela eles elas voi lei loro jij je jullie hij zij ze ty wy sen seni
-    sana siz o onlar ты тебя тебе вы вас вам он его она её они их ти ви kamu kau lu lo dia mereka
-    أنت انت انتم هو هي هم तू तुम आप वो ये 你 你们 他 她 他们 她们 お前 あなた 너 니가 당신
-"""
-PRONOUNS = frozenset(_PRONOUN_LIST.split())
 
 
 def prevalence(rows: int, flagged: int) -> Figures:
@@ -48,7 +39,7 @@ def _language_name(code: str) -> str:
 
 
 def column_groups(split: Split[str]) -> Figures:
-    """Values that differ only in letter case or spacing are one group, under its commonest spelling."""
+    """A value that is spelt in several ways is one group, under its commonest spelling."""
     table = breakdown(_regrouped(split, folded))
     lines = {line["name"]: line for line in table["groups"]}
     for spelling, _ in split.rows.most_common():
@@ -93,7 +84,7 @@ def among_flagged(counts: Mapping[str, int], tally: Tally, most: int = MOST_GROU
 def targets(tally: Tally) -> Figures:
     named, pronouns = Counter[str](), Counter[str]()
     for name, count in tally.targets.items():
-        (pronouns if name.replace("’", "'") in PRONOUNS else named)[name] = count
+        (pronouns if name in PRONOUNS else named)[name] = count
     return {
         "types": among_flagged(tally.aims, tally) if set(tally.aims) != {"unknown"} else [],
         "named": among_flagged(named, tally, MOST_TARGETS),

@@ -1,5 +1,6 @@
 """Everything that a report counts, in one pass that keeps no rows."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any, Generic, TypeVar
@@ -7,8 +8,9 @@ from typing import Any, Generic, TypeVar
 from umbrage.detection.analysis import Analysis
 from umbrage.report.dates import Stamp, stamp
 from umbrage.report.examples import Reservoir
+from umbrage.report.names import LONGEST_NAME, target_names
 from umbrage.tables import Row
-from umbrage.tables.results import ERROR_COLUMN, analysis_from_row
+from umbrage.tables.results import ERROR_COLUMN, TOXIC_COLUMN, analysis_from_row
 from umbrage.tables.values import cell_text, is_blank
 
 Key = TypeVar("Key", bound=Hashable)
@@ -16,7 +18,6 @@ Cell = Callable[[Row], Any]
 
 CATEGORY_THRESHOLD = 0.5
 INTENSITY_BINS = 10
-LONGEST_NAME = 200  # of a group or a target
 
 
 class Split(Generic[Key]):
@@ -63,7 +64,7 @@ class Tally:
         self.examples = Reservoir(examples)
 
     def add(self, row: Row) -> None:
-        analysis = analysis_from_row(row)
+        analysis = self._plainly_clean(row) or analysis_from_row(row)
         if analysis is None:
             self.unjudged[_reason(row)] += 1
             return
@@ -83,6 +84,23 @@ class Tally:
         elif analysis.score > self.highest_passed_score:
             self.highest_passed_score = analysis.score
 
+    def _plainly_clean(self, row: Row) -> Analysis | None:
+        """Most rows are clean and just as a scan wrote them. Only a few of their cells need reading."""
+        if row.get(TOXIC_COLUMN) not in ("false", False) or row.get(ERROR_COLUMN):
+            return None
+        try:
+            score, language, model = (
+                float(row["umbrage_score"]),
+                row["umbrage_language"],
+                row["umbrage_model"],
+            )
+        except (KeyError, TypeError, ValueError):
+            return None
+        passes = score < (1 if self._threshold is None else self._threshold)
+        if passes and isinstance(language, str) and isinstance(model, str):
+            return Analysis(score, False, {}, None, None, (), (), None, language or None, model)
+        return None
+
     def _add_flagged(self, row: Row, analysis: Analysis) -> None:
         self.flagged += 1
         self.lowest_flagged_score = min(self.lowest_flagged_score, analysis.score)
@@ -91,25 +109,19 @@ class Tally:
         if analysis.intensity is not None and 0 <= analysis.intensity <= 1:
             self.intensities[min(int(analysis.intensity * INTENSITY_BINS), INTENSITY_BINS - 1)] += 1
             self.intensity_sum += analysis.intensity
-        self.aims[aim(analysis)] += 1
-        # A text that repeats its target is still one attack.
-        for target in {folded(span.text[:LONGEST_NAME]) for span in analysis.targets}:
-            self.targets[target] += 1
+        self.aims[_aim(analysis)] += 1
+        self.targets.update(target_names(analysis.targets))
         if text := self._text(row):
             self.examples.offer(text, analysis)
 
 
-def aim(analysis: Analysis) -> str:
+def _aim(analysis: Analysis) -> str:
     return analysis.target_type or ("nobody" if analysis.targeted is False else "unknown")
-
-
-def folded(name: str) -> str:
-    return " ".join(name.lower().split())
 
 
 def text_key(text: str) -> str:
     """The same for a text and for its copy that has been through a spreadsheet."""
-    return text.lstrip("'").strip().replace("\r", "")
+    return unicodedata.normalize("NFC", text.lstrip("'").strip().replace("\r", ""))
 
 
 def _reason(row: Row) -> str:
