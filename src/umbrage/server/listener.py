@@ -45,6 +45,7 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
         access_log=False,  # Perspective's clients put the key in the URL
         log_level="warning",
         server_header=False,
+        http="h11",  # httptools would take headers of any size, even from a caller without the key
         ws="none",
         loop="asyncio",  # under a flood, uvloop leaves new connections unanswered for seconds
         backlog=_BACKLOG,

@@ -51,7 +51,7 @@ def routes(detector: Detector, metrics: Metrics) -> APIRouter:
         folder: Annotated[Path, Depends(private_folder)],
         format: Annotated[str, Query(min_length=1, examples=["csv"])],
         column: str | None = None,
-        encoding: str = "utf-8",
+        encoding: Annotated[str, Query(pattern="^[ -~]+$")] = "utf-8",
         delimiter: str | None = None,
         sheet: str | None = None,
         header_row: Annotated[int | None, Query(ge=0, le=MAX_UPLOAD_ROWS)] = None,

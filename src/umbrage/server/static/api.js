@@ -25,7 +25,8 @@ export async function call(path, options = {}) {
   });
   if (response.ok) return response;
   if (response.status === 401) {
-    keyForm.hidden = false;
+    // The refusal of an earlier key may arrive after the next one has been entered.
+    if (key === sessionStorage.getItem(KEY_ITEM)) keyForm.hidden = false;
     throw new Error(key ? "The server did not accept that API key." : "Enter the API key above.");
   }
   const refusal = await response.json().catch(() => null);

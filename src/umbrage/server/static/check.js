@@ -6,12 +6,14 @@ import { byId, element, markedText, say } from "./elements.js";
 const TYPING_PAUSE_MS = 200;
 const HIGH_CATEGORY_SCORE = 0.5;
 const AIMS = { individual: "A person", group: "A group", other: "Something other than people" };
+const CATEGORY_NAMES = { identity_attack: "Identity attack", sexual_explicit: "Sexually explicit" };
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 
 const box = byId("text");
 const invitation = byId("message").textContent;
 let timer;
 let checking = false;
+let askedAgain = false;
 
 box.addEventListener("input", () => {
   byId("result").ariaBusy = "true";
@@ -28,6 +30,7 @@ check(); // for what was typed before this script had loaded
 
 /** One request at a time, so that answers cannot overtake each other or pile up behind a long text. */
 async function check() {
+  askedAgain = checking;
   if (checking) return;
   checking = true;
   const text = box.value;
@@ -38,7 +41,7 @@ async function check() {
     showMessage(error.message, { isProblem: true });
   }
   checking = false;
-  if (box.value !== text) check();
+  if (askedAgain || box.value !== text) check();
   else byId("result").ariaBusy = "false";
 }
 
@@ -77,7 +80,7 @@ function languageName(code) {
 }
 
 function meter([category, score]) {
-  const name = category[0].toUpperCase() + category.slice(1).replaceAll("_", " ");
+  const name = CATEGORY_NAMES[category] ?? category[0].toUpperCase() + category.slice(1);
   const fill = element("span", "fill");
   fill.style.width = `${score * 100}%`;
   const parts = [element("span", "", name), element("span", "track", fill), element("span", "", percent(score))];
