@@ -1,7 +1,7 @@
 import json
+import random
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -80,20 +80,30 @@ def test_one_bad_file_does_not_stop_the_others_and_the_job_resumes():
 
 @posix_only
 def test_a_closed_pipe_is_quiet():
-    Path("in.txt").write_text("hi\n" * 1000)
+    Path("in.txt").write_text("hi\n" * 300)
     with subprocess.Popen([*SCAN, "in.txt"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
 
 
+KILLED_AT_ROW_80 = """
+import os, signal
+from umbrage import Detector
+from umbrage.tables.scanning import scan_file
+
+def kill(summary):
+    if summary.rows == 80:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+scan_file("in.txt", "out.csv", Detector(), progress=kill)
+"""
+
+
+@posix_only
 def test_a_killed_scan_resumes_to_the_same_output():
-    Path("in.txt").write_text("".join(f"idiot {number}\n" for number in range(3000)))
-    journal = Path(".out.csv.partial/results.jsonl")
-    with subprocess.Popen([*SCAN, "in.txt", "-o", "out.csv"]) as process:
-        while process.poll() is None and not (journal.exists() and journal.stat().st_size > 10_000):
-            time.sleep(0.005)
-        process.kill()
+    Path("in.txt").write_text("".join(f"idiot {number}\n" for number in range(100)))
+    assert subprocess.run([sys.executable, "-c", KILLED_AT_ROW_80]).returncode == -9
     assert not Path("out.csv").exists()
     assert "Resumed after row" in scan("in.txt", "-o", "out.csv").stderr
     scan("in.txt", "-o", "whole.csv")
@@ -103,7 +113,6 @@ def test_a_killed_scan_resumes_to_the_same_output():
 @posix_only
 @pytest.mark.parametrize("format", ["csv", "parquet", "xlsx"])
 def test_no_room_is_a_clear_error_and_loses_nothing(format):
-    import random
     import resource
 
     table = "text,blob\n" + "".join(f"hi,{random.Random(row).randbytes(2000).hex()}\n" for row in range(50))

@@ -22,6 +22,7 @@ from umbrage.tables.job import FileTask, Outcome
 from umbrage.tables.scanning import ScanSummary
 
 LOCAL = "local"
+_QUIET = {"RAY_DATA_USAGE_DISABLED": "1", "RAY_BACKEND_LOG_LEVEL": "fatal"}
 
 
 class Scanner:
@@ -85,6 +86,7 @@ def private_ray_environment(home: Path) -> dict[str, str]:
         "USERPROFILE": str(home),
         "PYTHONUSERBASE": site.getuserbase(),
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_USAGE_STATS_REPORT_URL": "",  # or a cluster reports that its reports are off
         # Despite its name, this keeps Ray on the loopback address on Linux too.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     }
@@ -104,7 +106,7 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     with ExitStack() as stack:
-        stack.enter_context(_environment({"RAY_DATA_USAGE_DISABLED": "1"}))
+        stack.enter_context(_environment(_QUIET))
         if address == LOCAL:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             stack.enter_context(_environment(private_ray_environment(home)))
@@ -117,7 +119,7 @@ def _connected(address: str) -> Iterator[Any]:
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, include_dashboard=False)
         except (ConnectionError, ValueError, RuntimeError) as error:
-            raise UmbrageError(f"Cannot use Ray at {address}: {error}") from error
+            raise UmbrageError(f"Cannot reach Ray at {address}. Is it running? Ray says: {error}") from error
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         ray.data.DataContext.get_current().enable_progress_bars = False
         try:
