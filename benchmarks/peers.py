@@ -7,6 +7,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import umbrage  # noqa: F401  # first, since it switches ONNX Runtime's telemetry off
+
+# isort: split
 import onnxruntime
 import torch
 from joblib import cpu_count

@@ -1,4 +1,4 @@
-"""Umbrage beside Detoxify's network, on the same cores or card, in one run. Needs the train and dev extras."""
+"""Umbrage beside Detoxify's network, on the same cores or card. Needs the train and dev extras."""
 
 import time
 from collections import deque
@@ -48,7 +48,7 @@ def main(data, saved, model, device):
     theirs = median(seconds(detoxify.run, [text]) for text in short)
     own = median(seconds(detector.analyze, text) for text in short)
     print(
-        f"\nOne short post, median: {own * 1e3:.1f} ms; Detoxify {theirs * 1e3:.1f} ms ({theirs / own:.1f} times)"
+        f"\nOne short post: {own * 1e3:.1f} ms; Detoxify {theirs * 1e3:.1f} ms; ratio {theirs / own:.1f}"
     )
 
 

@@ -2,6 +2,7 @@ import gzip
 import hashlib
 from unittest.mock import patch
 
+import msgspec
 import pytest
 
 from umbrage.corpus.catalogue import DataSet, catalogue
@@ -39,7 +40,7 @@ def declare(tmp_path):
             "languages": ["en"],
             "labels": {"label": {"1": {"toxic": True}, "0": {"toxic": False}}},
         }
-        catalogue()[name] = DataSet(name=name, files=declared, **defaults | fields)
+        catalogue()[name] = msgspec.convert({"name": name, "files": declared} | defaults | fields, DataSet)
 
     with patch.dict(catalogue(), clear=True):
         yield declare_set

@@ -184,3 +184,10 @@ def test_the_language_is_guessed(detector, text, language):
 def test_detecting_imports_no_torch():
     code = "import sys, umbrage; umbrage.Detector().analyze('hi'); sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_runtimes_telemetry_never_starts(tmp_path):
+    """When it does, it leaves a device id and a queue of events in the home folder."""
+    code = "import umbrage; umbrage.Detector().analyze('hi')"
+    subprocess.run([sys.executable, "-c", code], env={"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())

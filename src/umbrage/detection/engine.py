@@ -26,7 +26,7 @@ class OnnxEngine:
     batch_tokens = 768  # larger batches leave the cache and run no faster
 
     def __init__(self, bundle: Bundle) -> None:
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # for a caller who imported it before us
         options = onnxruntime.SessionOptions()
         # A batch for each core beats all cores on one batch, so the threads are the reader's.
         options.intra_op_num_threads = 1

@@ -14,6 +14,7 @@ from umbrage.training.recipe import Augmentation
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
 _MASKED_HANDLE = regex.compile(r"@USER|<user>|@user")
 _NAME = regex.compile(r"\p{Lu}\p{Ll}{2,}(?: \p{Lu}\p{Ll}+)?")
+_CASINGS: list[Callable[[str], str]] = [str.lower, str.lower, str.capitalize, str, str, str.upper]
 _ENDINGS = ("", "", ".", "!", "...", "!!", " :)", " lol")
 _CONTEXT_SENTENCES = (1, 1, 1, 2, 2, 3, 5, 10, 20)
 _CONTEXT_CHARACTERS = 160
@@ -67,7 +68,7 @@ class Augmenter:
 
 def _restyle(example: Example, rng: Random) -> Example:
     """In several sets, case and final punctuation give the label away."""
-    text = rng.choice([str.lower, str.lower, str.capitalize, str, str, str.upper])(example.text)
+    text = rng.choice(_CASINGS)(example.text)
     if len(text) != len(example.text):
         return example
     return replace(example, text=text.rstrip(" .!。") + rng.choice(_ENDINGS), intensity=None)

@@ -39,7 +39,7 @@ def export_bundle(
     dev: Sequence[Example],
     destination: Path,
 ) -> None:
-    """`parent` is the bundle that training started from, if any. The destination appears whole or not at all."""
+    """`parent` is the bundle that training started from. The destination appears whole or not at all."""
     destination.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=destination.parent, prefix=".export-") as scratch:
         folder = Path(scratch) / "bundle"
@@ -48,7 +48,7 @@ def export_bundle(
         if parent:
             shutil.copyfile(parent.folder / LANGUAGE_FILE, folder / LANGUAGE_FILE)
         languages = parent.manifest.languages if parent else fit_languages(train, folder)
-        manifest = _manifest(network, recipe, parent and parent.manifest, train, languages)
+        manifest = _manifest(network, recipe, parent.manifest if parent else None, train, languages)
         log.info("Exporting to ONNX")
         export_stages(network, [folder / name for name in manifest.stage_files])
         log.info("Calibrating on %s dev rows", f"{len(dev):,}")

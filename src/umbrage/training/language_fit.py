@@ -64,5 +64,5 @@ def _fit(model: torch.nn.Linear, features: torch.Tensor, labels: torch.Tensor) -
 
     optimizer.step(loss)
     with torch.no_grad():
-        model.weight /= spread
-        model.bias -= model.weight @ mean
+        model.weight.div_(spread)
+        model.bias.sub_(model.weight @ mean)

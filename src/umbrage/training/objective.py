@@ -54,7 +54,7 @@ def toxicity_labels(text_labels: Tensor, logits: Tensor) -> Tensor:
     """The labels of toxicity, with a stand-in where a set says only "not hate".
 
     Such a text may still be rude, so it is not taken as clean. It is as toxic as the network itself finds it
-    insulting, threatening or profane. Left out altogether, these sets would teach that naming a group is toxic.
+    insulting, threatening or profane. Without these rows, such sets would teach that naming a group is toxic.
     """
     labels = text_labels[:, outputs.TOXIC]
     otherwise = torch.stack([logits[:, column] for column in _OTHER_OFFENCES]).amax(0).detach().sigmoid()

@@ -1,4 +1,4 @@
-"""A training run: a folder in which each finished step leaves its result, so that a run can stop and go on."""
+"""A training run: a folder in which each finished step leaves its result, so that it can stop and go on."""
 
 import logging
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Which rows each training step sees. A step's batch follows from the seed alone, so a run resumes exactly."""
+"""Which rows each training step sees. A batch follows from the seed and the step, so a run can resume."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -52,7 +52,8 @@ class Blocks(Dataset[list[Batch]]):
 
     def __getitem__(self, index: int) -> list[Batch]:
         rng = Random(f"{self._recipe.seed} {self._phase.name} {index}")
-        rows, tokens = [], 0
+        rows: list[Row] = []
+        tokens = 0
         while tokens < _BLOCK_BATCHES * self._phase.batch_tokens or len(rows) < _BLOCK_BATCHES:
             rows.append(self.draw(rng))
             tokens += len(rows[-1].ids)

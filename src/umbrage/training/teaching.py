@@ -36,7 +36,7 @@ class Teacher(nn.Module):
     def with_other_words(self, batch: Batch) -> Batch:
         """In unlabelled rows, swap some tokens for neighbours: often inflections and translations.
 
-        The data uses a small part of the vocabulary. This shows the student what the teacher knows of the rest.
+        The data uses only part of the vocabulary. This passes on what the teacher knows of the rest.
         """
         unlabelled = batch.text_labels.isnan().all(1, keepdim=True)
         chance = torch.rand(batch.ids.shape, device=batch.ids.device) < _SWAPPED_SHARE
@@ -69,7 +69,7 @@ class Teacher(nn.Module):
 
 
 def _distance(guess: Tensor, states: Tensor, mask: Tensor) -> Tensor:
-    """Mean squared error, with each channel standardised so that XLM-R's few huge ones do not drown the rest."""
+    """Mean squared error. Each channel is standardised, or XLM-R's few huge ones would drown the rest."""
     weights = mask[..., None] / mask.sum()
     centred = states - (states * weights).sum((0, 1))
     standard = centred * ((centred.square() * weights).sum((0, 1)) + 1e-6).rsqrt()

@@ -111,7 +111,7 @@ class Lesson(lightning.LightningModule):
 
     @torch.no_grad()
     def start_rounding(self) -> None:
-        """Fit the int8 ranges that are not yet fixed, each on inputs that the layers before it have rounded."""
+        """Fit the int8 ranges that are not yet fixed, each on inputs that earlier layers have rounded."""
         rng = Random(0)
         batch = collate([self._blocks.draw(rng) for _ in range(_RANGE_SAMPLE_ROWS)])
         ids, mask = batch.ids.to(self.device), batch.mask.to(self.device)

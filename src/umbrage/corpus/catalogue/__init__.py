@@ -4,31 +4,23 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+import msgspec
 
 from umbrage.detection.analysis import CATEGORIES
 from umbrage.errors import UmbrageError
 
 FACT_NAMES = ("toxic", "toxic_share", "targeted", "target_type", *CATEGORIES)
 
-
-def _known_fact(name: str) -> str:
-    if name not in FACT_NAMES:
-        raise ValueError(f"{name!r} is not one of {', '.join(FACT_NAMES)}")
-    return name
+Facts = Mapping[str, bool | float | str]
 
 
-FactName = Annotated[str, AfterValidator(_known_fact)]
-Facts = Mapping[FactName, bool | float | str]
+class _Declaration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
 
 
-class _Declaration(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class DataFile(_Declaration):
+class DataFile(_Declaration, frozen=True, kw_only=True):
     """Where one file is published and how its rows are laid out."""
 
     name: str
@@ -50,14 +42,14 @@ class DataFile(_Declaration):
     join_on: str | None = None  # ...matched by this column, or else by row order
 
 
-class Votes(_Declaration):
+class Votes(_Declaration, frozen=True, kw_only=True):
     """A graded label: the highest of these columns, as a share of `out_of`."""
 
     columns: tuple[str, ...]
     out_of: float = 1
 
 
-class DataSet(_Declaration):
+class DataSet(_Declaration, frozen=True, kw_only=True):
     name: str
     title: str
     credit: str
@@ -76,10 +68,16 @@ class DataSet(_Declaration):
     always: Facts = {}
     labels: Mapping[str, Mapping[str, Facts]] = {}  # column -> value, in lower case -> what it says
     label_separator: str | None = None
-    votes: Mapping[FactName, Votes] = {}
+    votes: Mapping[str, Votes] = {}
     copies: Mapping[Literal["kind", "identity", "translation"], str] = {}
-    clean_of: tuple[FactName, ...] = ()  # the categories that "not toxic" rules out
+    clean_of: tuple[str, ...] = ()  # the categories that "not toxic" rules out
     files: tuple[DataFile, ...]
+
+    def __post_init__(self) -> None:
+        stated = [name for values in self.labels.values() for facts in values.values() for name in facts]
+        for name in (*stated, *self.always, *self.votes, *self.clean_of):
+            if name not in FACT_NAMES:
+                raise ValueError(f"{name!r} is not one of {', '.join(FACT_NAMES)}")
 
     @property
     def restricted(self) -> bool:
@@ -96,7 +94,7 @@ def read_declaration(path: Path) -> DataSet:
     fields = tomllib.loads(path.read_text(encoding="utf-8"))
     shared = fields.pop("every_file", {})
     fields["files"] = [shared | file for file in fields["files"]]
-    return DataSet(name=path.stem, **fields)
+    return msgspec.convert(fields | {"name": path.stem}, DataSet)
 
 
 def find_set(name: str) -> DataSet:
