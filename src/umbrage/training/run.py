@@ -62,7 +62,7 @@ class Run:
             vocabulary=self._start(last.model),
             parent=_open_bundle(parent) if parent else None,
             train=self._train_examples,
-            dev=self._dev_examples,
+            dev=self._dev_examples(self.recipe.calibration.rows_per_set),
             destination=destination,
         )
 
@@ -93,14 +93,12 @@ class Run:
     def _train_examples(self) -> list[Example]:
         return [example for example in self._examples if example.split == "train"]
 
-    @cached_property
-    def _dev_examples(self) -> list[Example]:
+    def _dev_examples(self, rows_per_set: int) -> list[Example]:
         by_set = defaultdict(list)
         for example in self._examples:
             if example.split == "dev":
                 by_set[example.source].append(example)
-        limit = self.recipe.calibration.rows_per_set
-        return [example for rows in by_set.values() for example in spread(rows, limit)]
+        return [example for rows in by_set.values() for example in spread(rows, rows_per_set)]
 
     def _start(self, model: str) -> Path:
         folder = self.folder / "starts" / model
@@ -139,11 +137,10 @@ class Run:
             lesson.start_rounding()
         save_network(network, self._result(phase), packed=last)
         (folder / "checkpoint.ckpt").unlink(missing_ok=True)
-        results = dev_auc(network, embeddings, tokenizer, self._dev_examples, window=recipe.window)
-        (folder / "dev-auc.json").write_bytes(msgspec.json.encode(results))
-        log.info(
-            "%s: mean dev AUC by stage: %s", phase.name, " ".join(f"{auc:.4f}" for auc in results["mean"])
-        )
+        if dev := self._dev_examples(phase.dev_rows):
+            results = dev_auc(network, embeddings, tokenizer, dev, window=recipe.window)
+            (folder / "dev-auc.json").write_bytes(msgspec.json.encode(results))
+            log.info("%s: mean dev AUC by exit: %s", phase.name, [round(auc, 4) for auc in results["mean"]])
 
 
 def _open_bundle(name: str) -> Bundle:

@@ -1,11 +1,13 @@
 """Which rows each training step sees. A batch follows from the seed and the step, so a run can resume."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, islice
 from random import Random
 
 import numpy as np
+from msgspec.structs import replace
 from torch.utils.data import DataLoader, Dataset
 
 from umbrage.corpus.example import Example
@@ -45,7 +47,8 @@ class Blocks(Dataset[list[Batch]]):
         self, examples: Sequence[Example], tokenizer: Tokenizer, recipe: Recipe, phase: Phase
     ) -> None:
         self._examples, self._tokenizer, self._recipe, self._phase = examples, tokenizer, recipe, phase
-        self._cumulative = list(accumulate(row_weights(examples, recipe.data)))
+        data = replace(recipe.data, weights=recipe.data.weights | phase.weights)
+        self._cumulative = list(accumulate(row_weights(examples, data)))
         self._augment = Augmenter(examples, recipe.augmentation)
         # Index 0 stands for every set without a bias term.
         self.sources = {name: i for i, name in enumerate(biased_sources(examples, recipe.data), start=1)}
@@ -79,6 +82,8 @@ class Blocks(Dataset[list[Batch]]):
     def batches_from(self, step: int, *, workers: int) -> Iterator[Batch]:
         first, skipped = divmod(step, _BLOCK_BATCHES)
         indices = range(first, self._phase.steps // _BLOCK_BATCHES + 2)
+        # A forked worker that collects an earlier phase's leftover GPU tensors dies of a CUDA error.
+        gc.collect()
         loader = DataLoader(
             self, batch_size=None, sampler=indices, num_workers=workers, pin_memory=workers > 0
         )
