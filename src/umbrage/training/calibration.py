@@ -14,18 +14,17 @@ from numpy.typing import NDArray
 from umbrage.corpus.example import Example
 from umbrage.detection import outputs
 from umbrage.detection.analysis import TARGET_TYPES
-from umbrage.detection.bundle import Bundle, Exit, Manifest
+from umbrage.detection.bundle import Bundle, Manifest
 from umbrage.detection.decoding import Decoder
 from umbrage.detection.engine import OnnxEngine
 from umbrage.detection.outputs import sigmoid
 from umbrage.detection.reading import Reader, Reading
 from umbrage.evaluation.metrics import character_f1, macro_f1, overlap_f1
+from umbrage.training.exits import fit_exits
 from umbrage.training.recipe import Calibrating
 
 Setting = TypeVar("Setting")
 
-NO_EXIT = Exit(clean_below=-1e9, toxic_above=1e9)
-_ALWAYS_EXIT = Exit(clean_below=1e9, toxic_above=1e9)
 _EXIT_ROWS_PER_SET = 300
 _THRESHOLDS = [step / 20 for step in range(2, 19)]
 _TYPE_BIASES = [(0.0, group / 2, other / 2) for group, other in product(range(-2, 4), range(-2, 6))]
@@ -39,19 +38,19 @@ def calibrated(bundle: Bundle, dev: Sequence[Example], settings: Calibrating) ->
     calibrator.fit_hierarchy()
     calibrator.fit_passages("spans", settings.span_sets, character_f1)
     calibrator.fit_passages("targets", settings.target_sets, overlap_f1)
-    calibrator.fit_exits()
-    return calibrator.manifest
+    texts = [each.text for rows in calibrator.sets.values() for each in spread(rows, _EXIT_ROWS_PER_SET)]
+    exits = fit_exits(Bundle(bundle.folder, calibrator.manifest), texts, settings.exit_tolerance)
+    return replace(calibrator.manifest, exits=exits)
 
 
 class _Calibrator:
     def __init__(self, bundle: Bundle, dev: Sequence[Example], settings: Calibrating) -> None:
-        self.manifest, self._folder, self._settings = bundle.manifest, bundle.folder, settings
-        self._engine = OnnxEngine(bundle)
-        self._reader = Reader(bundle, self._engine)
-        self._sets: dict[str, list[Example]] = defaultdict(list)
+        self.manifest, self._settings = bundle.manifest, settings
+        self._reader = Reader(bundle, OnnxEngine(bundle))
+        self.sets: dict[str, list[Example]] = defaultdict(list)
         for example in dev:
             if example.text.strip():
-                self._sets[example.source].append(example)
+                self.sets[example.source].append(example)
         self._readings = cache(self._read_set)
 
     def fit_score(self) -> None:
@@ -122,30 +121,8 @@ class _Calibrator:
         sets = self._labelled(names, field)
         self._choose("thresholds", field, _THRESHOLDS, quality)
 
-    def fit_exits(self) -> None:
-        """Each exit takes all the texts that it can while it seldom disagrees with the whole network."""
-        texts = [each.text for rows in self._sets.values() for each in spread(rows, _EXIT_ROWS_PER_SET)]
-        if not self.manifest.exits or not texts:
-            return
-        toxic = self._decoder().is_toxic(self._toxicity(texts, self.manifest.exits))
-        if toxic.all() or not toxic.any():
-            return
-        calibration, threshold = self.manifest.calibration, self.manifest.thresholds.toxic
-        border = (np.log(threshold / (1 - threshold)) - calibration.shift) / calibration.scale
-        tolerance, exits = self._settings.exit_tolerance, []
-        for stage in range(len(self.manifest.exits)):
-            logits = self._toxicity(texts, [NO_EXIT] * stage + [_ALWAYS_EXIT])
-            clean_below = min(np.quantile(logits[toxic], tolerance), border - 1)
-            toxic_above = max(np.quantile(logits[~toxic], 1 - tolerance), border + 1)
-            exits.append(Exit(round(float(clean_below), 2), round(float(toxic_above), 2)))
-        self.manifest = replace(self.manifest, exits=exits)
-
-    def _toxicity(self, texts: list[str], exits: list[Exit]) -> NDArray[np.float32]:
-        reader = Reader(Bundle(self._folder, replace(self.manifest, exits=exits)), self._engine)
-        return _logits(reader.read(texts))[:, outputs.TOXIC]
-
     def _read_set(self, name: str) -> list[Reading]:
-        texts = [example.text for example in self._sets[name]]
+        texts = [example.text for example in self.sets[name]]
         return list(self._reader.read(texts, lambda logits: np.ones(len(logits), bool)))
 
     def _labelled(self, names: list[str], label: str) -> list[list[tuple[Example, Reading]]]:
@@ -156,7 +133,7 @@ class _Calibrator:
                 for row in zip(rows, self._readings(name), strict=True)
                 if getattr(row[0], label) is not None
             ]
-            for name, rows in self._sets.items()
+            for name, rows in self.sets.items()
             if (not names or name in names) and any(getattr(example, label) is not None for example in rows)
         ]
 

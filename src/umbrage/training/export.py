@@ -17,7 +17,8 @@ from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.nn.network import Network
 from umbrage.nn.storage import export_stages
-from umbrage.training.calibration import NO_EXIT, calibrated
+from umbrage.training.calibration import calibrated
+from umbrage.training.exits import NO_EXIT
 from umbrage.training.language_fit import fit_languages
 from umbrage.training.recipe import Recipe
 
