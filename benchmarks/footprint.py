@@ -22,7 +22,10 @@ def main(data, saved):
     text, detector = " ".join(load_workloads(data, saved)["posts, 5% toxic"])[:100_000], Detector()
     tenths = [text[start : start + 10_000] for start in range(0, len(text), 10_000)]
     detector.analyze(tenths[0])
-    short, long = sum(seconds(detector.analyze, tenth) for tenth in tenths) / 10, seconds(detector.analyze, text)
+    short, long = (
+        sum(seconds(detector.analyze, tenth) for tenth in tenths) / 10,
+        seconds(detector.analyze, text),
+    )
     print(f"10,000 characters: {short:.2f} s; 100,000: {long:.2f} s; ratio {long / short:.1f}")
 
 

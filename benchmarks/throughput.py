@@ -47,9 +47,7 @@ def main(data, saved, model, device):
     short = [text for text in posts if len(text) <= 140][:_SINGLE_TEXTS]
     theirs = median(seconds(detoxify.run, [text]) for text in short)
     own = median(seconds(detector.analyze, text) for text in short)
-    print(
-        f"\nOne short post: {own * 1e3:.1f} ms; Detoxify {theirs * 1e3:.1f} ms; ratio {theirs / own:.1f}"
-    )
+    print(f"\nOne short post: {own * 1e3:.1f} ms; Detoxify {theirs * 1e3:.1f} ms; ratio {theirs / own:.1f}")
 
 
 if __name__ == "__main__":

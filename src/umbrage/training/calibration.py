@@ -1,4 +1,4 @@
-"""Choosing a bundle's exits, score scale and thresholds on dev rows, with the int8 network that will ship."""
+"""Choosing a bundle's score scale and thresholds on dev rows, with the int8 network that will ship."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -20,12 +20,10 @@ from umbrage.detection.engine import OnnxEngine
 from umbrage.detection.outputs import sigmoid
 from umbrage.detection.reading import Reader, Reading
 from umbrage.evaluation.metrics import character_f1, macro_f1, overlap_f1
-from umbrage.training.exits import fit_exits
 from umbrage.training.recipe import Calibrating
 
 Setting = TypeVar("Setting")
 
-_EXIT_ROWS_PER_SET = 300
 _THRESHOLDS = [step / 20 for step in range(2, 19)]
 _TYPE_BIASES = [(0.0, group / 2, other / 2) for group, other in product(range(-2, 4), range(-2, 6))]
 
@@ -38,19 +36,17 @@ def calibrated(bundle: Bundle, dev: Sequence[Example], settings: Calibrating) ->
     calibrator.fit_hierarchy()
     calibrator.fit_passages("spans", settings.span_sets, character_f1)
     calibrator.fit_passages("targets", settings.target_sets, overlap_f1)
-    texts = [each.text for rows in calibrator.sets.values() for each in spread(rows, _EXIT_ROWS_PER_SET)]
-    exits = fit_exits(Bundle(bundle.folder, calibrator.manifest), texts, settings.exit_tolerance)
-    return replace(calibrator.manifest, exits=exits)
+    return calibrator.manifest
 
 
 class _Calibrator:
     def __init__(self, bundle: Bundle, dev: Sequence[Example], settings: Calibrating) -> None:
         self.manifest, self._settings = bundle.manifest, settings
         self._reader = Reader(bundle, OnnxEngine(bundle))
-        self.sets: dict[str, list[Example]] = defaultdict(list)
+        self._sets: dict[str, list[Example]] = defaultdict(list)
         for example in dev:
             if example.text.strip():
-                self.sets[example.source].append(example)
+                self._sets[example.source].append(example)
         self._readings = cache(self._read_set)
 
     def fit_score(self) -> None:
@@ -122,7 +118,7 @@ class _Calibrator:
         self._choose("thresholds", field, _THRESHOLDS, quality)
 
     def _read_set(self, name: str) -> list[Reading]:
-        texts = [example.text for example in self.sets[name]]
+        texts = [example.text for example in self._sets[name]]
         return list(self._reader.read(texts, lambda logits: np.ones(len(logits), bool)))
 
     def _labelled(self, names: list[str], label: str) -> list[list[tuple[Example, Reading]]]:
@@ -133,7 +129,7 @@ class _Calibrator:
                 for row in zip(rows, self._readings(name), strict=True)
                 if getattr(row[0], label) is not None
             ]
-            for name, rows in self.sets.items()
+            for name, rows in self._sets.items()
             if (not names or name in names) and any(getattr(example, label) is not None for example in rows)
         ]
 

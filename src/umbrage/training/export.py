@@ -12,17 +12,18 @@ import msgspec
 
 from umbrage.corpus.example import Example
 from umbrage.detection.analysis import CATEGORIES
-from umbrage.detection.bundle import LANGUAGE_FILE, Bundle, Head, Manifest, write_manifest
+from umbrage.detection.bundle import LANGUAGE_FILE, Bundle, Exit, Head, Manifest, write_manifest
 from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.nn.network import Network
 from umbrage.nn.storage import export_stages
 from umbrage.training.calibration import calibrated
-from umbrage.training.exits import NO_EXIT
 from umbrage.training.language_fit import fit_languages
 from umbrage.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
+
+_NO_EXIT = Exit(clean_below=-1e9, toxic_above=1e9)
 
 
 def copy_vocabulary(source: Path, destination: Path) -> None:
@@ -71,7 +72,7 @@ def _manifest(
         categories=[name for name in CATEGORIES if name in learnt or (parent and name in parent.categories)],
         heads=[head for head in get_args(Head) if head in learnt or (parent and head in parent.heads)],
         languages=languages,
-        exits=[NO_EXIT for _ in network.shape.exits],
+        exits=recipe.calibration.exits or (parent.exits if parent else [_NO_EXIT] * len(network.shape.exits)),
         network=msgspec.to_builtins(network.shape),
         training_data=dict(sorted((rows + Counter(parent.training_data if parent else {})).items())),
     )

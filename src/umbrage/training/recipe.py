@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from umbrage.detection.bundle import Exit
 from umbrage.errors import UmbrageError
 
 
@@ -97,7 +98,7 @@ class Calibrating(_Section, frozen=True, kw_only=True):
     span_sets: list[str] = []
     target_sets: list[str] = []
     rows_per_set: int = 2000
-    exit_tolerance: float = 0.005  # the share of each verdict that one exit may get otherwise
+    exits: list[Exit] = []  # one for each of the model's; empty means its bundle's, or no early stop
 
 
 class Recipe(_Section, frozen=True, kw_only=True):
@@ -122,6 +123,11 @@ class Recipe(_Section, frozen=True, kw_only=True):
                     raise ValueError(
                         f"phase {phase.name!r} names the model {model!r}, which is not in [models]"
                     )
+        last = self.models[self.phases[-1].model]
+        if last.pretrained and len(self.calibration.exits) not in (0, len(last.exits)):
+            raise ValueError(
+                f"calibration.exits needs {len(last.exits)} entries, one for each of the model's"
+            )
 
 
 def read_recipe(path: Path) -> Recipe:
