@@ -58,11 +58,11 @@ def test_real_writing_is_left_alone(text):
 @pytest.mark.parametrize("kind", ["look-alike letters", "invisible characters", "spacing", "styled letters"])
 def test_offsets_cover_the_whole_disguised_word(kind):
     for seed in range(30):
-        word = DISGUISES[kind]("imbecile", Random(seed))
+        word = DISGUISES[kind]("moronic", Random(seed))
         text = f"🖕 @someone &amp; 𝐭𝐡𝐞 {word}, really"
         result = cleaned(text)
-        start = result.text.index("imbecile")
-        assert text[slice(*result.original_range(start, start + len("imbecile")))] == word
+        start = result.text.index("moronic")
+        assert text[slice(*result.original_range(start, start + len("moronic")))] == word
 
 
 PIECES = [

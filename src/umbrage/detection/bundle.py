@@ -42,6 +42,13 @@ class Calibration(msgspec.Struct, frozen=True):
     target_type_biases: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
 
+class Sentences(msgspec.Struct, frozen=True):
+    """Harmless text around an abusive sentence can drown it, so a long text is also read by the sentence."""
+
+    from_tokens: int = 128
+    counts_above: float = 1.2  # a toxicity logit. Out of context, only a clear verdict is worth having
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     name: str
@@ -53,6 +60,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     languages: list[str]
     thresholds: Thresholds = Thresholds()
     calibration: Calibration = Calibration()
+    sentences: Sentences = Sentences()
     exits: list[Exit]  # one for each stage but the last
     network: dict[str, Any]  # the shape, for rebuilding the torch network
     training_data: dict[str, int]  # rows from each set

@@ -61,7 +61,8 @@ class Decoder:
     def _highest(self, reading: Reading) -> list[float]:
         if not reading.windows:
             return [0.0] * outputs.TEXT_OUTPUTS
-        return sigmoid(np.maximum.reduce([window.text_logits for window in reading.windows])).tolist()
+        counted = [reading.worst, *(window for window in reading.windows if not window.is_sentence)]
+        return sigmoid(np.maximum.reduce([window.text_logits for window in counted])).tolist()
 
     def _targeted(self, window: Window) -> bool:
         return bool(sigmoid(window.text_logits)[outputs.TARGETED] >= self._manifest.thresholds.targeted)
@@ -91,7 +92,8 @@ class Decoder:
     def _language(self, reading: Reading) -> str | None:
         if not reading.windows or not _OWN_LETTER.search(reading.tokens.cleaned.text):
             return None
-        logits = np.add.reduce([window.language_logits for window in reading.windows]) / len(reading.windows)
+        whole = [window.language_logits for window in reading.windows if not window.is_sentence]
+        logits = np.add.reduce(whole) / len(whole)
         if not len(logits):
             return None
         best = logits.argmax()

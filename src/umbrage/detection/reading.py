@@ -28,6 +28,7 @@ _CHUNK_CHARACTERS = 500_000
 class Window:
     place: slice  # among the text's tokens
     ids: list[int]
+    is_sentence: bool
     text_logits: Floats = None  # type: ignore[assignment]  # filled in by the batch
     token_logits: Floats = None  # type: ignore[assignment]
     language_logits: Floats = None  # type: ignore[assignment]
@@ -63,9 +64,12 @@ class Reader:
 
     def _split(self, text: str) -> Reading:
         tokens = self.tokenizer.tokenize(text)
-        places = windows(len(tokens.ids), self._manifest.window, self._manifest.window_overlap)
+        ids, manifest = tokens.ids, self._manifest
+        places = [(place, False) for place in windows(len(ids), manifest.window, manifest.window_overlap)]
+        if len(ids) >= manifest.sentences.from_tokens:
+            places += [(place, True) for place in self.tokenizer.sentences(ids)]
         return Reading(
-            text, tokens, [Window(place, self.tokenizer.framed(tokens.ids[place])) for place in places]
+            text, tokens, [Window(at, self.tokenizer.framed(ids[at]), kind) for at, kind in places]
         )
 
     def _batches(self, readings: list[Reading]) -> list[list[Window]]:
@@ -102,6 +106,8 @@ class Reader:
         text, tokens = run_stages(self._engine, self._manifest.exits, vectors, needs_detail)
         for row, window in enumerate(batch):
             window.text_logits = text[row]
+            if window.is_sentence and text[row, TOXIC] <= self._manifest.sentences.counts_above:
+                window.text_logits[TOXIC] = -np.inf
             if needs_detail:
                 window.token_logits = tokens[row, 1:-1]
                 window.language_logits = self._languages.logits(vectors[row, 1:-1])

@@ -2,14 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
+import regex
 from sentencepiece import SentencePieceProcessor
 
 from umbrage.detection.cleaning import clean
 from umbrage.detection.rewriting import Rewritten
 
 TOKENIZER_FILE = "tokenizer.model"
+
+_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}\W*$")
+_SENTENCE_TOKENS, _SENTENCE_OVERLAP = 48, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,16 @@ class Tokenizer:
     def offsets(self, tokens: Tokens) -> list[tuple[int, int]]:
         """Each token's place in the cleaned text. Apart from `tokenize`, since few texts need it."""
         return self._pieces.encode(tokens.cleaned.text, return_type="offset_mapping")["offsets"]
+
+    def sentences(self, ids: list[int]) -> list[slice]:
+        """Where each sentence lies among the tokens. A very long one comes in overlapping parts."""
+        ends = [bool(_SENTENCE_END.search(piece)) for piece in self._pieces.id_to_piece(ids)]
+        starts = [index for index in range(1, len(ids)) if ends[index - 1] and not ends[index]]
+        return [
+            slice(start + part.start, start + part.stop)
+            for start, stop in pairwise([0, *starts, len(ids)])
+            for part in windows(stop - start, _SENTENCE_TOKENS, _SENTENCE_OVERLAP)
+        ]
 
     def framed(self, ids: list[int]) -> list[int]:
         return [self._pieces.bos_id(), *ids, self._pieces.eos_id()]

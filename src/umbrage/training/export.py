@@ -72,6 +72,7 @@ def _manifest(
         categories=[name for name in CATEGORIES if name in learnt or (parent and name in parent.categories)],
         heads=[head for head in get_args(Head) if head in learnt or (parent and head in parent.heads)],
         languages=languages,
+        sentences=recipe.calibration.sentences,
         exits=recipe.calibration.exits or (parent.exits if parent else [_NO_EXIT] * len(network.shape.exits)),
         network=msgspec.to_builtins(network.shape),
         training_data=dict(sorted((rows + Counter(parent.training_data if parent else {})).items())),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from umbrage.detection.bundle import Exit
+from umbrage.detection.bundle import Exit, Sentences
 from umbrage.errors import UmbrageError
 
 
@@ -98,6 +98,7 @@ class Calibrating(_Section, frozen=True, kw_only=True):
     span_sets: list[str] = []
     target_sets: list[str] = []
     rows_per_set: int = 2000
+    sentences: Sentences = Sentences()
     exits: list[Exit] = []  # one for each of the model's; empty means its bundle's, or no early stop
 
 
