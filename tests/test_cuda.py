@@ -18,6 +18,6 @@ def test_a_gpu_agrees_with_the_cpu():
     texts = [example.text for example in written_examples(draws=1, seed=0)[::10]]
     cpu, gpu = (list(Detector(device=device).analyze_many(texts)) for device in ("cpu", "cuda"))
     pairs = list(zip(cpu, gpu, strict=True))
-    # The CPU rounds activations to int8 and the GPU does not, so texts near the threshold can differ.
+    # Half precision tips some int8 roundings the other way, so texts near the threshold can differ.
     assert np.mean([abs(a.score - b.score) for a, b in pairs]) < 0.03
     assert np.mean([a.toxic == b.toxic for a, b in pairs]) > 0.95

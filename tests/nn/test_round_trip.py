@@ -28,16 +28,15 @@ def vectors():
     return EmbeddingTable(SHIPPED_BUNDLE).lookup(np.array(ids))
 
 
-@pytest.mark.parametrize(("rounding", "tolerance"), [(True, 0.015), (False, 0.03)])
-def test_the_rebuilt_network_agrees_with_the_bundle(bundle, vectors, rounding, tolerance):
+def test_the_rebuilt_network_agrees_with_the_bundle(bundle, vectors):
     network, engine, states = network_from_bundle(bundle), OnnxEngine(bundle), vectors
     for layer in int8_layers(network).values():
-        layer.rounding = rounding
+        layer.rounding = True
     with torch.inference_mode():
         stages, _ = network(torch.from_numpy(vectors))
     for index, stage in enumerate(stages):
         states, text, *tokens = engine.run(index, states)
-        assert np.abs(sigmoid(text) - stage.text.sigmoid().numpy())[:, TOXIC].mean() < tolerance
+        assert np.abs(sigmoid(text) - stage.text.sigmoid().numpy())[:, TOXIC].mean() < 0.015
     assert np.abs(sigmoid(tokens[0]) - stages[-1].tokens.sigmoid().numpy()).mean() < 0.015
 
 
