@@ -37,7 +37,7 @@ def main(data, saved, model, device):
     columns = [f"{name}, texts/s" for name in (*peers, *ours)] + [f"{a} ÷ {b}" for a in ours for b in peers]
     print("| Texts |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
     for name, texts in workloads.items():
-        every = max(1, len(texts) // 500) if device == "cpu" else 1
+        every = max(1, len(texts) // 250) if device == "cpu" else 1
         rates = {peer: len(texts) / peers[peer].seconds(texts, every) for peer in peers}
         rates |= {method: len(texts) / seconds(ours[method], texts) for method in ours}
         cells = [f"{rate:,.0f}" for rate in rates.values()]
