@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from umbrage import Detector, UmbrageError
-from umbrage.cli.options import column_option, model_option, table_options, threads_option
+from umbrage.cli.options import column_option, label_option, model_option, table_options, threads_option
 from umbrage.cli.terminal import printable
 from umbrage.detection.bundle import SHIPPED_BUNDLE
 from umbrage.evaluation.intervals import percent
@@ -53,7 +53,7 @@ def _share(_context: click.Context, _option: click.Parameter, value: str | None)
 @click.option("--plot", type=click.Path(path_type=Path), help="Draw the trade-off to a PNG, SVG or PDF file.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @column_option
-@click.option("--label", metavar="NAME", help="The column of labels.  [default: found by its name]")
+@label_option
 @table_options
 @model_option
 @threads_option

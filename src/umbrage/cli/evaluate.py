@@ -7,7 +7,7 @@ import click
 from rich.console import Console
 
 from umbrage import Detector
-from umbrage.cli.options import column_option, detector_options, table_options
+from umbrage.cli.options import column_option, detector_options, label_option, table_options
 from umbrage.corpus import evaluation_examples
 from umbrage.corpus.catalogue import catalogue
 from umbrage.corpus.example import Split
@@ -40,9 +40,7 @@ from umbrage.tables.values import json_text
 )
 @click.option("--accept-terms", is_flag=True, help="Download data sets that are not openly licensed.")
 @column_option
-@click.option(
-    "--label", metavar="NAME", help="The column that says what is toxic.  [default: found by its name]"
-)
+@label_option
 @click.option("--language-column", metavar="NAME", help="[default: found by its name, or else detected]")
 @table_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object instead of Markdown.")

@@ -38,6 +38,11 @@ column_option = click.option(
     metavar="NAME",
     help="The column that holds the text.  [default: found by its name or content]",
 )
+label_option = click.option(
+    "--label",
+    metavar="NAME",
+    help="The column that says what is toxic.  [default: found by its name]",
+)
 encoding_option = click.option(
     "--encoding",
     metavar="NAME",

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from umbrage.cli.options import column_option, model_option, table_options
+from umbrage.cli.options import column_option, label_option, model_option, table_options
 from umbrage.detection.bundle import SHIPPED_BUNDLE
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.labelled_file import read_labelled_file
@@ -31,9 +31,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 )
 @model_option
 @column_option
-@click.option(
-    "--label", metavar="NAME", help="The column that says what is toxic.  [default: found by its name]"
-)
+@label_option
 @table_options
 def train(
     source: Path,
