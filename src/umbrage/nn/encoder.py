@@ -26,30 +26,37 @@ class AddAndNorm(nn.LayerNorm):
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, *, width: int, heads: int, feed_forward: int) -> None:
+    def __init__(self, *, width: int, heads: int, feed_forward: int, norm_epsilon: float = 1e-5) -> None:
         super().__init__()
         self.heads = heads
         self.query_key_value = Int8Linear(width, 3 * heads * HEAD_WIDTH)
         self.attention_output = Int8Linear(heads * HEAD_WIDTH, width)
-        self.attention_norm = AddAndNorm(width)
+        self.attention_norm = AddAndNorm(width, norm_epsilon)
         self.expand = Int8Linear(width, feed_forward)
         self.contract = Int8Linear(feed_forward, width)
-        self.output_norm = AddAndNorm(width)
+        self.output_norm = AddAndNorm(width, norm_epsilon)
         self.dropout = nn.Dropout(0.0)
 
-    def forward(self, hidden: Tensor, mask: Tensor | None) -> Tensor:
-        """hidden: [rows, tokens, width]; mask: [rows, tokens], true on real tokens."""
-        attended = self._attend(*thirds(self.query_key_value(hidden)), mask=mask)
+    def forward(self, hidden: Tensor, mask: Tensor | None, bias: Tensor | None = None) -> Tensor:
+        """hidden: [rows, tokens, width]; mask: [rows, tokens], true on real tokens.
+
+        bias: [rows, heads, tokens, tokens], added to the attention scores.
+        """
+        attended = self._attend(*thirds(self.query_key_value(hidden)), mask=mask, bias=bias)
         hidden = self.attention_norm(self.dropout(self.attention_output(attended)), hidden)
         update = self.contract(functional.gelu(self.expand(hidden)))
         return self.output_norm(self.dropout(update), hidden)
 
-    def _attend(self, *parts: Tensor, mask: Tensor | None) -> Tensor:
+    def _attend(self, *parts: Tensor, mask: Tensor | None, bias: Tensor | None) -> Tensor:
         if torch.onnx.is_in_onnx_export():
-            return runtime_operator("MultiHeadAttention", parts, shape=parts[0].shape, num_heads=self.heads)
+            # The two inputs left out are the projections' bias and a padding mask.
+            inputs = parts if bias is None else (*parts, None, None, bias)
+            return runtime_operator("MultiHeadAttention", inputs, shape=parts[0].shape, num_heads=self.heads)
         query, key, value = (part.unflatten(-1, (self.heads, HEAD_WIDTH)).transpose(1, 2) for part in parts)
+        allowed = None if mask is None else mask[:, None, None, :]
+        if bias is not None:
+            bias = bias.to(query.dtype)
+            allowed = bias if allowed is None else bias.masked_fill(~allowed, -torch.inf)
         with sdpa_kernel(_KERNELS):
-            attended = functional.scaled_dot_product_attention(
-                query, key, value, attn_mask=None if mask is None else mask[:, None, None, :]
-            )
+            attended = functional.scaled_dot_product_attention(query, key, value, attn_mask=allowed)
         return attended.transpose(1, 2).flatten(2)
