@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from umbrage.corpus import load_set, selection, training_examples
-from umbrage.corpus.catalogue import catalogue
+from umbrage.corpus.catalogue import catalogue, sets_for
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 
@@ -70,11 +70,35 @@ def test_no_test_text_reaches_training(sets, monkeypatch):
     )  # saves a second reading
     training = training_examples(None, DATA)
     barred_sets = {name for name, each in catalogue().items() if each.restricted or each.role != "training"}
-    held_out = {
-        bare(each.text) for name in sets for each in sets[name] if each.split == "test" or name in barred_sets
-    }
+    toxicity = [each for data_set in sets_for("toxicity") for each in sets[data_set.name]]
+    held_out = {bare(each.text) for each in toxicity if each.split == "test" or each.source in barred_sets}
     seen = {bare(text) for each in training for text in (each.text, each.translation) if text}
 
     assert len(training) > 500_000
     assert not {each.source for each in training} & barred_sets
+    assert {catalogue()[each.source].task for each in training} == {"toxicity"}
     assert not seen & held_out
+
+
+def test_every_sentence_is_one_tree_over_its_text(sets):
+    for data_set in sets_for("syntax"):
+        for each in sets[data_set.name]:
+            assert len(each.words) == len(each.heads) and each.heads.count(-1) == 1
+            assert max(each.heads) < len(each.words) and list(each.words) == sorted(each.words)
+            covered = "".join(each.text[start:end] for start, end in dict.fromkeys(each.words))
+            assert "".join(covered.split()) == "".join(each.text.split())
+    assert sum(len(each.words) for each in sets["ud-en-ewt"]) == 50241  # as its card says
+
+
+def test_parallel_treebanks_are_split_alike(sets):
+    arabic, hindi, thai = ([each.split for each in sets[f"ud-{code}-pud"]] for code in ("ar", "hi", "th"))
+    assert arabic == hindi == thai and set(arabic) == {"train", "dev", "test"}
+
+
+@pytest.mark.parametrize(
+    ("name", "persons", "organisations"),
+    [("aqmar-ner", 1469, 451), ("uner-zh-gsdsimp", 2598, 1374), ("mahaner", 750, 434)],
+)
+def test_names_agree_with_the_cards(sets, name, persons, organisations):
+    types = Counter(entity[2] for each in sets[name] for entity in each.entities)
+    assert (types["person"], types["organisation"]) == (persons, organisations)

@@ -38,6 +38,6 @@ def _filled_from(example: Example, other: Example) -> Example:
     if example.targeted in (None, other.targeted):
         names += ["targeted", "target_type"]
     if example.text == other.text:  # offsets hold only for the very same string
-        names += ["targets", "spans"]
+        names += ["targets", "spans", "entities", "words", "heads"]
     missing = {name: getattr(other, name) for name in names if getattr(example, name) is None}
     return replace(example, categories={**other.categories, **example.categories}, **missing)

@@ -8,8 +8,19 @@ from umbrage.detection.analysis import TargetType
 
 Split = Literal["train", "dev", "test"]
 Offsets = tuple[tuple[int, int], ...]
+Entities = tuple[tuple[int, int, str], ...]  # start, end and type
 
-LABEL_FIELDS = ("toxic", "toxic_share", "targeted", "target_type", "targets", "spans", "intensity")
+LABEL_FIELDS = (
+    "toxic",
+    "toxic_share",
+    "targeted",
+    "target_type",
+    "targets",
+    "spans",
+    "intensity",
+    "entities",
+    "heads",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +42,9 @@ class Example:
     translation: str | None = None  # the same sentence in English
     kind: str | None = None  # a test suite's name for this kind of case
     identity: str | None = None  # the group that a test suite's case names
+    entities: Entities | None = None
+    words: Offsets | None = None  # a treebank's syntactic words
+    heads: tuple[int, ...] | None = None  # the index of each word's head, and -1 for the root
 
     @property
     def is_labelled(self) -> bool:

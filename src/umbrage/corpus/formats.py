@@ -8,6 +8,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from umbrage.corpus.catalogue import DataFile
@@ -29,8 +30,25 @@ def read_rows(content: bytes, file: DataFile) -> list[Cells]:
             sheet = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets[0]
             header, *rows = sheet.iter_rows(values_only=True)
             return [dict(zip(map(str, header), row, strict=False)) for row in rows]
+        case "conllu":
+            return [_conllu_sentence(lines) for lines in _blocks(content)]
+        case "tagged-words":
+            sentences = [[line.rsplit(maxsplit=1) for line in lines] for lines in _blocks(content)]
+            return [{"text": " ".join(word for word, _ in lines), "lines": lines} for lines in sentences]
         case _:
             return list(_named_rows(_split_rows(content.decode("utf-8-sig"), file), file))
+
+
+def _blocks(content: bytes) -> Iterator[list[str]]:
+    lines = (line.removesuffix("\r") for line in content.decode("utf-8-sig").split("\n"))
+    return (list(block) for filled, block in groupby(lines, bool) if filled)
+
+
+def _conllu_sentence(lines: list[str]) -> Cells:
+    """A cell for each comment such as "# text = ...", and under "lines" the columns of each word."""
+    comments = (line.removeprefix("#").partition("=") for line in lines if line.startswith("#"))
+    words = [line.split("\t") for line in lines if not line.startswith("#")]
+    return {name.strip(): value.strip() for name, _, value in comments} | {"lines": words}
 
 
 def _split_rows(text: str, file: DataFile) -> Iterable[list[str]]:

@@ -11,6 +11,13 @@ from umbrage.corpus.catalogue import DataSet
 from umbrage.corpus.labels import Row
 from umbrage.corpus.matching import hash_fraction
 from umbrage.corpus.passages import find_passages, flagged_tokens, merged
+from umbrage.corpus.sentences import (
+    add_parallel_tree,
+    add_tagged_names,
+    add_tree,
+    add_uner_names,
+    mahaner_sentences,
+)
 
 Quirk = Callable[[list[Row], DataSet], list[Row]]
 
@@ -205,14 +212,19 @@ QUIRKS: dict[str, Quirk] = {
     "hatexplain": each_row(_hatexplain),
     "identity-terms": _identity_terms,
     "japanese-votes": each_row(_japanese_votes),
+    "mahaner": mahaner_sentences,
     "mlma": each_row(_mlma),
     "nepsa": _nepsa,
     "olid-br": each_row(_olid_br),
+    "parallel-tree": each_row(add_parallel_tree),
     "ro-sequences": each_row(_ro_sequences),
     "ruddit": _ruddit,
     "sold": each_row(_sold),
     "state-toxicn": each_row(_state_toxicn),
+    "tagged-names": each_row(add_tagged_names),
     "tatoeba": _tatoeba,
     "tbo": each_row(_tbo),
     "toxic-spans": each_row(_toxic_spans),
+    "tree": each_row(add_tree),
+    "uner-names": each_row(add_uner_names),
 }

@@ -1,10 +1,10 @@
 """Which rows a model may learn from, and which it is tested on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from umbrage.corpus.catalogue import DataSet, catalogue, find_set
+from umbrage.corpus.catalogue import DataSet, find_set, sets_for
 from umbrage.corpus.duplicates import merge_duplicates
 from umbrage.corpus.example import Example, Split
 from umbrage.corpus.loader import load_set, read_set
@@ -24,12 +24,12 @@ def training_examples(
 ) -> list[Example]:
     """The labelled train and dev rows of the named sets, each text once, with nothing that is held out.
 
-    None names every set that the shipped model may use. All the catalogue is read whichever sets are named,
-    because any set may hold another's test rows.
+    None names every set that the shipped model may use. Every set for the same task as a named one is read,
+    because any of them may hold another's test rows.
     """
     if names is None:
         names = [
-            name for name, each in catalogue().items() if each.role == "training" and not each.restricted
+            each.name for each in sets_for("toxicity") if each.role == "training" and not each.restricted
         ]
     for name in names:
         _check_trainable(find_set(name), allow_restricted)
@@ -75,12 +75,13 @@ def _check_trainable(data_set: DataSet, allow_restricted: bool) -> None:
 
 
 def _read_catalogue(
-    names: Iterable[str], folder: Path | None, accept_terms: bool, allow_restricted: bool
+    names: Sequence[str], folder: Path | None, accept_terms: bool, allow_restricted: bool
 ) -> tuple[list[Example], set[str]]:
     """The named sets' train and dev rows, and the keys of all that is held out."""
-    folder = locate(catalogue().values(), folder, accept_terms=accept_terms)
+    data_sets = sets_for(*[find_set(name).task for name in names] or ["toxicity"])
+    folder = locate(data_sets, folder, accept_terms=accept_terms)
     candidates, held_out = [], set()
-    for data_set in catalogue().values():
+    for data_set in data_sets:
         wholly = data_set.role != "training" or (data_set.restricted and not allow_restricted)
         for example in read_set(data_set, folder):
             if wholly or example.split == "test":

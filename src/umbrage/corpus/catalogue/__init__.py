@@ -14,6 +14,7 @@ from umbrage.errors import UmbrageError
 FACT_NAMES = ("toxic", "toxic_share", "targeted", "target_type", *CATEGORIES)
 
 Facts = Mapping[str, bool | float | str]
+Task = Literal["toxicity", "names", "syntax"]
 
 
 class _Declaration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,7 +30,9 @@ class DataFile(_Declaration, frozen=True, kw_only=True):
     path: str
     member: str | None = None  # the file inside the zip at `path`
     sha256: str  # of the published file, or of the member
-    format: Literal["csv", "tsv", "unquoted-tsv", "lines", "json", "xlsx", "parquet"]
+    format: Literal[
+        "csv", "tsv", "unquoted-tsv", "lines", "json", "xlsx", "parquet", "conllu", "tagged-words"
+    ]
     header: bool = True
     columns: tuple[str, ...] = ()  # for a file with no usable header
     split: Literal["train", "dev", "test", "all", "halves"]
@@ -58,6 +61,7 @@ class DataSet(_Declaration, frozen=True, kw_only=True):
     licence_checked: bool  # at the makers' own source, as opposed to a copy
     terms: Literal["open", "unstated", "non-commercial", "research-only"]
     languages: tuple[str, ...]
+    task: Task = "toxicity"
     role: Literal["training", "kept-out", "test-only"] = "training"
     familiar: bool = False  # counts towards the scorecard's mean over familiar sets
     hate_only: bool = False  # a negative is free of hate, but may be toxic in other ways
@@ -88,6 +92,10 @@ class DataSet(_Declaration, frozen=True, kw_only=True):
 def catalogue() -> Mapping[str, DataSet]:
     """Every data set, by name."""
     return {path.stem: read_declaration(path) for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def sets_for(*tasks: Task) -> list[DataSet]:
+    return [data_set for data_set in catalogue().values() if data_set.task in tasks]
 
 
 def read_declaration(path: Path) -> DataSet:
