@@ -37,8 +37,8 @@ def test_a_missing_file_is_named(folder):
 
 
 def test_a_newer_format_is_refused_whatever_else_it_holds(folder):
-    change_manifest(folder, format_version=2, exits="anything")
-    with pytest.raises(BundleError, match=r"newer format 2.*Upgrade"):
+    change_manifest(folder, format_version=99, exits="anything")
+    with pytest.raises(BundleError, match=r"newer format 99.*Upgrade"):
         Detector(folder)
 
 

@@ -33,6 +33,7 @@ steps = 40
 batch_tokens = 200
 learning_rate = 1e-3
 teacher.model = "big"
+keep = [0.5]
 pruning = {{ heads = 1, feed_forward = 32 }}
 """
 

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -12,7 +12,7 @@ from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.errors import BundleError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "manifest.json"
 LANGUAGE_FILE = "languages.safetensors"
 SHIPPED_BUNDLE = Path(__file__).parent.parent / "weights"
@@ -32,6 +32,7 @@ class Exit(msgspec.Struct, frozen=True):
 
     clean_below: float
     toxic_above: float
+    keep: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of tokens that go on; see `sifting`
 
 
 class Calibration(msgspec.Struct, frozen=True):

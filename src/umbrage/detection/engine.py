@@ -8,7 +8,8 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from umbrage.detection.bundle import Bundle, Exit
-from umbrage.detection.outputs import TEXT_OUTPUTS, TOKEN_OUTPUTS, TOXIC
+from umbrage.detection.outputs import PRIORITY, TEXT_OUTPUTS, TOKEN_OUTPUTS, TOXIC
+from umbrage.detection.sifting import kept_count
 
 Floats = NDArray[np.float32]
 # Given toxicity logits, says which windows need the last stage's outputs, clear or not.
@@ -19,7 +20,7 @@ class Engine(Protocol):
     batch_tokens: int
 
     def run(self, stage: int, inputs: Any) -> Sequence[Any]:
-        """States (in the engine's own array type), text logits and, from the last stage, token logits."""
+        """States (in the engine's own array type), text logits and, if the stage has them, token logits."""
 
 
 class OnnxEngine:
@@ -45,7 +46,7 @@ class OnnxEngine:
 def run_stages(
     engine: Engine, exits: Sequence[Exit], vectors: Floats, needs_detail: NeedsDetail | None
 ) -> tuple[Floats, Floats]:
-    """Text and token logits for equally long windows. Token logits are -inf where a window stopped early.
+    """Text and token logits for equally long windows, each from the last stage that read it.
 
     A clear window keeps the toxicity logit of the stage that settled it, even if it goes on for its details.
     So its score is the same whatever else was asked for.
@@ -55,17 +56,26 @@ def run_stages(
     tokens = np.full((rows, length, TOKEN_OUTPUTS), -np.inf, np.float32)
     settled = np.zeros(rows, bool)
     running, states = np.arange(rows), vectors
+    places = np.broadcast_to(np.arange(length), (rows, length))
     for stage, bounds in enumerate([*exits, None]):
         states, logits, *token_logits = engine.run(stage, states)
         toxic = logits[:, TOXIC] = np.where(settled[running], text[running, TOXIC], logits[:, TOXIC])
         text[running] = logits
+        if token_logits and needs_detail:
+            tokens[running[:, None], places] = token_logits[0][..., :TOKEN_OUTPUTS]
         if bounds is None:
-            tokens[running] = token_logits[0]
             break
         settled[running] |= (toxic < bounds.clean_below) | (toxic > bounds.toxic_above)
-        going_on = ~settled[running] | (needs_detail(toxic) if needs_detail else False)
-        if not going_on.any():
+        going_on = np.flatnonzero(~settled[running] | (needs_detail(toxic) if needs_detail else False))
+        if not len(going_on):
             break
-        if not going_on.all():
-            running, states = running[going_on], states[going_on]
+        chosen: tuple[NDArray[np.intp], ...] = (going_on,)
+        if token_logits and (count := kept_count(places.shape[1], bounds.keep)) < places.shape[1]:
+            chosen = (going_on[:, None], _foremost(token_logits[0][going_on, :, PRIORITY], count))
+        running, states, places = running[going_on], states[chosen], places[chosen]
     return text, tokens
+
+
+def _foremost(priorities: Floats, count: int) -> NDArray[np.intp]:
+    """The places of each row's highest priorities, in the text's order."""
+    return np.sort(np.argsort(-priorities, kind="stable")[:, :count])

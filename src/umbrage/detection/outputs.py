@@ -17,6 +17,7 @@ TEXT_OUTPUTS = INTENSITY + 1
 TARGET_TOKEN = 0
 TOXIC_TOKEN = 1
 TOKEN_OUTPUTS = 2
+PRIORITY = TOKEN_OUTPUTS  # one more column, from an exit: which tokens the next stage needs most
 
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from umbrage.nn.recurrent import BiGru, SelfAttention
 
 
 class ExitHead(nn.Module):
-    """A cheap opinion part-way up the encoder, good enough to settle clear cases."""
+    """The exit of bundles of format 1: an opinion on the text alone."""
 
     def __init__(self, *, inputs: int, width: int) -> None:
         super().__init__()
@@ -20,12 +20,47 @@ class ExitHead(nn.Module):
 
     def forward(self, hidden: Tensor, mask: Tensor | None) -> tuple[Tensor, None]:
         features = functional.relu(self.narrow(hidden)).float()
-        if mask is None:
-            mean = features.mean(1)
-        else:
-            features = features * mask[..., None]
-            mean = features.sum(1) / mask.sum(1, keepdim=True)
-        return self.text(torch.cat([mean, features.amax(1)], dim=-1)).float(), None
+        highest = (features if mask is None else features * mask[..., None]).amax(1)
+        return self.text(torch.cat([_mean(features, mask), highest], dim=-1)).float(), None
+
+
+class SiftingHead(ExitHead):
+    """A cheap opinion part-way up the encoder, which settles clear cases and ranks the others' tokens."""
+
+    def __init__(self, *, inputs: int, width: int) -> None:
+        super().__init__(inputs=inputs, width=width)
+        self.tokens = nn.Linear(width, TOKEN_OUTPUTS + 1)
+
+    def forward(self, hidden: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:  # type: ignore[override]
+        features = functional.relu(self.narrow(hidden)).float()
+        # Half precision would tie many priorities.
+        with torch.autocast(hidden.device.type, enabled=False):
+            logits = self.tokens(features)
+            tokens, scores = logits[..., :TOKEN_OUTPUTS], logits[..., TOKEN_OUTPUTS]
+            if mask is not None:
+                scores = scores.masked_fill(~mask, -torch.inf)
+            attention = scores.softmax(1)
+            text = self.text(
+                torch.cat([_mean(features, mask), (attention[:, None] @ features)[:, 0]], dim=-1)
+            )
+            priority = _priority((attention + tokens.sigmoid().sum(2)).detach(), mask)
+            return text, torch.cat([tokens, priority[..., None]], dim=-1)
+
+
+def _mean(features: Tensor, mask: Tensor | None) -> Tensor:
+    if mask is None:
+        return features.mean(1)
+    return (features * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+
+def _priority(weights: Tensor, mask: Tensor | None) -> Tensor:
+    """A token's own weight and half its neighbours', which may negate it or end its word."""
+    if mask is not None:
+        weights = weights * mask
+    beside = functional.pad(weights, (1, 1))
+    priority = weights + (beside[:, :-2] + beside[:, 2:]) / 2
+    # Attention heads rest on the start mark when they have nothing to say, so it always stays.
+    return functional.pad(priority[:, 1:], (1, 0), value=100.0)
 
 
 class CapsuleHead(nn.Module):

@@ -1,13 +1,17 @@
 """The whole network: token vectors in, logits out, in stages that can each be a text's last."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import msgspec
+import torch
 from torch import Tensor, nn
 
+from umbrage.detection.outputs import PRIORITY
+from umbrage.detection.sifting import kept_count
 from umbrage.nn.encoder import EncoderLayer
-from umbrage.nn.heads import CapsuleHead, ExitHead
+from umbrage.nn.heads import CapsuleHead, ExitHead, SiftingHead
 
 POSITIONS = 512
 
@@ -18,6 +22,7 @@ class Shape(msgspec.Struct, frozen=True, kw_only=True):
     heads: int
     feed_forward: int
     exits: tuple[int, ...] = ()  # the layers after which a clear case may stop
+    sifts: bool = True  # whether the exits rank tokens
     head_width: int = 128
     gru_units: int = 92
     capsules: int = 10
@@ -28,7 +33,16 @@ class Shape(msgspec.Struct, frozen=True, kw_only=True):
 class StageOutput(NamedTuple):
     hidden: Tensor  # [rows, tokens, width]
     text: Tensor  # [rows, TEXT_OUTPUTS]
-    tokens: Tensor | None  # [rows, tokens, TOKEN_OUTPUTS], from the last stage only
+    tokens: Tensor | None  # [rows, tokens, token outputs]
+    places: Tensor | None = (
+        None  # [rows, tokens]: in the input, or -1 for padding. None until some are dropped
+    )
+
+    def aligned(self, values: Tensor) -> Tensor:
+        """Of values for every token of the input, those for this stage's tokens; NaN for padding."""
+        if self.places is None:
+            return values
+        return _gathered(values, self.places.clamp(min=0)).masked_fill(self.places[..., None] < 0, torch.nan)
 
 
 class Positions(nn.Module):
@@ -51,7 +65,7 @@ class Stage(nn.Module):
         )
         self.head: nn.Module
         if stop < shape.layers:
-            self.head = ExitHead(inputs=shape.width, width=shape.head_width)
+            self.head = (SiftingHead if shape.sifts else ExitHead)(inputs=shape.width, width=shape.head_width)
         else:
             self.head = CapsuleHead(
                 inputs=shape.width,
@@ -84,17 +98,37 @@ class Network(nn.Module):
     def layers(self) -> list[EncoderLayer]:
         return [module for module in self.modules() if isinstance(module, EncoderLayer)]
 
-    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> tuple[list[StageOutput], list[Tensor]]:
-        """Every stage's output, and the states after every layer."""
-        outputs, states = [], []
-        for stage in self.stages:
+    def forward(
+        self, vectors: Tensor, mask: Tensor | None = None, *, keep: Sequence[float] = ()
+    ) -> tuple[list[StageOutput], list[Tensor]]:
+        """Every stage's output, and the states after every layer. `keep` is as in each `Exit`."""
+        outputs, states, places = [], [], None
+        for stage, share in zip_longest(self.stages, keep, fillvalue=1.0):
             assert isinstance(stage, Stage)
             output, stage_states = stage.trace(vectors, mask)
+            outputs.append(output._replace(places=places))
             vectors = output.hidden
-            outputs.append(output)
             states += stage_states
+            if output.tokens is not None and kept_count(vectors.shape[1], share) < vectors.shape[1]:
+                chosen, mask = _foremost(output.tokens[..., PRIORITY], mask, share)
+                vectors = _gathered(vectors, chosen)
+                places = (chosen if places is None else places.gather(1, chosen)).masked_fill(~mask, -1)
         return outputs, states
 
     def set_dropout(self, rate: float) -> None:
         for layer in self.layers:
             layer.dropout.p = rate
+
+
+def _foremost(priorities: Tensor, mask: Tensor | None, keep: float) -> tuple[Tensor, Tensor]:
+    """The places of each row's highest priorities, in the text's order, and which of them are real."""
+    if mask is None:
+        mask = torch.ones_like(priorities, dtype=torch.bool)
+    length = mask.shape[1]
+    best = priorities.masked_fill(~mask, -1).topk(kept_count(length, keep)).indices
+    real = torch.arange(best.shape[1], device=mask.device) < kept_count(mask.sum(1, keepdim=True), keep)
+    return best.masked_fill(~real, length - 1).sort().values, real
+
+
+def _gathered(values: Tensor, places: Tensor) -> Tensor:
+    return values.gather(1, places[..., None].expand(-1, -1, values.shape[2]))

@@ -57,7 +57,8 @@ def network_from_bundle(bundle: Bundle) -> Network:
         for index, name in enumerate(bundle.manifest.stage_files)
         for constant in onnx.load(bundle.folder / name).graph.initializer
     }
-    return _network(msgspec.convert(bundle.manifest.network, Shape), state)
+    shape = {"sifts": False} | bundle.manifest.network  # format 1 had no such exits
+    return _network(msgspec.convert(shape, Shape), state)
 
 
 def embedding_matrix(folder: Path) -> Tensor:

@@ -76,6 +76,7 @@ def _recipe(train: Sequence[Example], start: Bundle) -> Recipe:
         head_learning_rate=3e-4,
         warmup=0.1,
         rounding=True,
+        keep=[bounds.keep for bounds in manifest.exits],
     )
     return Recipe(
         name=manifest.name,

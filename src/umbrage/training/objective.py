@@ -42,11 +42,13 @@ def detail_loss(
     loss = loss + weights.intensity * intensity
     if output.tokens is None:  # a toxic text always goes on to the last stage for the rest
         return loss
+    token_labels = output.aligned(token_labels)
     hierarchy = cross_entropy(text[:, outputs.TARGETED], text_labels[:, outputs.TARGETED])
     hierarchy = hierarchy + choice_loss(text[:, outputs.TARGET_TYPE], text_labels[:, outputs.TARGET_TYPE])
     labelled_tokens = (~token_labels.isnan()).sum(1).clamp(min=1)
     # The root lets a long text count for more than a short one, but not in proportion.
-    tokens = (cross_entropy(output.tokens, token_labels).sum(1) / labelled_tokens.sqrt()).sum(1)
+    errors = cross_entropy(output.tokens[..., : outputs.TOKEN_OUTPUTS], token_labels)
+    tokens = (errors.sum(1) / labelled_tokens.sqrt()).sum(1)
     return loss + if_toxic * (weights.hierarchy * hierarchy + weights.tokens * tokens)
 
 

@@ -81,6 +81,7 @@ class Phase(_Section, frozen=True, kw_only=True):
     final_rate_share: float = 0.0
     dropout: float = 0.0
     rounding: bool = False  # train with int8 rounding in place
+    keep: list[float] = []  # for each exit, about what share of the tokens goes on
     weights: dict[str, float] = {}  # in place of those of [data]
     dev_rows: int = 500  # from each set, for the check after the phase
     pruning: Pruning | None = None

@@ -25,9 +25,7 @@ class Teacher(nn.Module):
         self.settings = settings
         # Each of the student's stages ends on the teacher's layer of the same relative depth.
         ends = (*student.exits, student.layers)
-        self._layer_pairs = [
-            (end - 1, round(end * network.shape.layers / student.layers) - 1) for end in ends
-        ]
+        self._own_layers = [round(end * network.shape.layers / student.layers) - 1 for end in ends]
         self.bridges = nn.ModuleList(nn.Linear(student.width, network.shape.width) for _ in ends)
         for parameter in self.bridges.parameters():
             nn.init.zeros_(parameter)  # or their first, random guesses would shake the student
@@ -46,9 +44,7 @@ class Teacher(nn.Module):
         choice = torch.randint(_NEIGHBOURS, (len(neighbours), 1), device=neighbours.device)
         return batch._replace(ids=batch.ids.index_put(places, neighbours.gather(1, choice)[:, 0]))
 
-    def loss(
-        self, batch: Batch, stages: list[StageOutput], states: list[Tensor], weights: Loss
-    ) -> list[Tensor]:
+    def loss(self, batch: Batch, stages: list[StageOutput], weights: Loss) -> list[Tensor]:
         """For each of the student's stages, each row's loss."""
         with torch.no_grad():
             (*_, opinion), own_states = self.network.eval()(self.embeddings[batch.ids].float(), batch.mask)
@@ -57,20 +53,27 @@ class Teacher(nn.Module):
             text[:, outputs.TARGET_TYPE] = opinion.text[:, outputs.TARGET_TYPE].softmax(1)
             tokens = opinion.tokens.sigmoid().masked_fill(~batch.mask[..., None], torch.nan)
         toxic, losses = text[:, outputs.TOXIC], []
-        for stage, bridge, (layer, own_layer) in zip(stages, self.bridges, self._layer_pairs, strict=True):
+        for stage, bridge, layer in zip(stages, self.bridges, self._own_layers, strict=True):
             logits = stage.text[:, outputs.TOXIC]
             agreement = toxicity_loss(logits, toxic, weights)
             # Probabilities hide the order among clear cases, and AUC depends on it.
             agreement = agreement + 0.1 * (logits - opinion.text[:, outputs.TOXIC]).square()
             agreement = agreement + detail_loss(stage, text, tokens, weights, if_toxic=toxic)
-            distance = _distance(bridge(states[layer]), own_states[own_layer], batch.mask)
+            distance = _distance(
+                bridge(stage.hidden), stage.aligned(_standardised(own_states[layer], batch.mask))
+            )
             losses.append(self.settings.outputs * agreement + self.settings.states * distance)
         return losses
 
 
-def _distance(guess: Tensor, states: Tensor, mask: Tensor) -> Tensor:
-    """Mean squared error. Each channel is standardised, or XLM-R's few huge ones would drown the rest."""
+def _standardised(states: Tensor, mask: Tensor) -> Tensor:
+    """Each channel to variance 1, or XLM-R's few huge ones would drown the rest. Padding becomes NaN."""
     weights = mask[..., None] / mask.sum()
     centred = states - (states * weights).sum((0, 1))
     standard = centred * ((centred.square() * weights).sum((0, 1)) + 1e-6).rsqrt()
-    return ((guess - standard).square().mean(2) * mask).sum(1) / mask.sum(1)
+    return standard.masked_fill_(~mask[..., None], torch.nan)
+
+
+def _distance(guess: Tensor, states: Tensor) -> Tensor:
+    real = ~states[..., 0].isnan()
+    return ((guess - states.nan_to_num()).square().mean(2) * real).sum(1) / real.sum(1)

@@ -60,7 +60,10 @@ class Lesson(lightning.LightningModule):
     def training_step(self, batch: Batch) -> Tensor:
         if self.teacher:
             batch = self.teacher.with_other_words(batch)
-        stages, states = self.network(self.embeddings[batch.ids], batch.mask)
+        # The shares vary, so that others can be chosen after training.
+        power = Random(self.global_step).uniform(0.3, 1.7)
+        keep = [share**power for share in self._phase.keep]
+        stages, _ = self.network(self.embeddings[batch.ids], batch.mask, keep=keep)
         toxic = toxicity_labels(batch.text_labels, stages[-1].text)
         bias = _BIAS_GAIN * self.set_bias(batch.sources)[:, 0]
         losses = [
@@ -69,7 +72,7 @@ class Lesson(lightning.LightningModule):
             for stage in stages
         ]
         if self.teacher:
-            taught = self.teacher.loss(batch, stages, states, self._weights)
+            taught = self.teacher.loss(batch, stages, self._weights)
             losses = [self.teacher.settings.labels * a + b for a, b in zip(losses, taught, strict=True)]
         loss = (losses[-1] + _EXIT_WEIGHT * sum(losses[:-1])).mean()
         self.log("loss", loss, prog_bar=True, logger=False)

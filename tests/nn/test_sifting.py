@@ -1,0 +1,60 @@
+"""Exits that pass on only some tokens: in training, with padding, and in the engine, without."""
+
+import numpy as np
+import pytest
+import torch
+
+from umbrage.detection.bundle import Exit
+from umbrage.detection.engine import run_stages
+from umbrage.detection.outputs import TOKEN_OUTPUTS
+from umbrage.detection.sifting import kept_count
+from umbrage.nn.network import Network, Shape
+
+KEEP = (0.6, 0.35)
+
+
+@pytest.fixture(scope="module")
+def network():
+    torch.manual_seed(0)
+    return Network(Shape(width=32, layers=3, heads=1, feed_forward=16, exits=(1, 2))).requires_grad_(False)
+
+
+class FloatEngine:
+    def __init__(self, network):
+        self.network = network
+
+    def run(self, stage, inputs):
+        output = self.network.stages[stage](torch.from_numpy(inputs))
+        return output.hidden.numpy(), output.text.numpy(), output.tokens.numpy()
+
+
+def test_a_short_text_keeps_every_token_and_a_long_one_its_share_of_the_rest():
+    assert [kept_count(length, 0.25) for length in (3, 12, 13, 112)] == [3, 12, 13, 37]
+    assert kept_count(torch.tensor([3, 112]), 0.25).tolist() == [3, 37]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_padded_batch_gives_what_the_engine_gives_for_each_row(network, seed):
+    torch.manual_seed(seed)
+    lengths = torch.randint(3, 60, (6,))
+    vectors = torch.randn(6, int(lengths.max()), 32)
+    *_, last = network(vectors, torch.arange(vectors.shape[1]) < lengths[:, None], keep=KEEP)[0]
+    exits = [Exit(-99, 99, keep) for keep in KEEP]
+    for row, length in enumerate(lengths.tolist()):
+        alone = vectors[row : row + 1, :length].numpy()
+        text, tokens = run_stages(FloatEngine(network), exits, alone, lambda toxic: toxic > 0)
+        real = last.places[row] >= 0
+        places = last.places[row, real].numpy()
+        assert len(places) == kept_count(kept_count(length, KEEP[0]), KEEP[1])
+        assert places[0] == 0
+        np.testing.assert_allclose(text[0], last.text[row], atol=1e-4)
+        np.testing.assert_allclose(tokens[0, places], last.tokens[row, real, :TOKEN_OUTPUTS], atol=1e-4)
+        assert np.isfinite(tokens).all()  # a dropped token keeps the opinion of its last exit
+
+
+def test_labels_follow_their_tokens(network):
+    mask = torch.arange(40) < torch.tensor([[20], [40]])
+    *_, last = network(torch.randn(2, 40, 32), mask, keep=KEEP)[0]
+    labels = last.aligned(torch.arange(40.0).expand(2, 40)[..., None])[..., 0]
+    assert labels.nan_to_num(-1).tolist() == last.places.tolist()
+    assert labels[0].isnan().any()
