@@ -38,8 +38,8 @@ PARSER_OUTPUTS = HEAD.stop
 def word_tokens(words: Places, offsets: Places) -> list[int]:
     """The token that represents each word; `len(offsets)` for a word past the last token."""
     token_ends = np.array([end for _, end in offsets], int)
-    starts, ends = np.array(words, int).reshape(-1, 2).T
-    first, last = (np.searchsorted(token_ends, places, "right") for places in (starts, ends - 1))
+    places = np.array(words, int).reshape(-1, 2)
+    first, last = np.searchsorted(token_ends, places - (0, 1), "right").T
     # A word that starts in its neighbour's token, as "n't" in "don|'|t", takes its next one if it has one.
     crowded = np.concatenate([[False], first[1:] == last[:-1]])
     return (first + (crowded & (last > first))).tolist()

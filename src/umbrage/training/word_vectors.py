@@ -20,7 +20,7 @@ WORDS_FILE, VECTORS_FILE = "words.txt", "word-vectors.npy"
 _WORD = regex.compile(r"\w+|\S")
 _UNKNOWN, _START, _END = range(3)  # their vectors are zero
 _FIRST_WORD = _END + 1
-# fastText's own settings, but for a tenth of its subword table, which is sized for billions of words.
+# A tenth of the usual subword table, which is sized for billions of words.
 _SETTINGS = {"vector_size": 100, "epochs": 5, "min_count": 1, "bucket": 200_000, "seed": 0}
 
 
