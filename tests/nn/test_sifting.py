@@ -8,23 +8,25 @@ from umbrage.detection.bundle import Exit
 from umbrage.detection.engine import run_stages
 from umbrage.detection.outputs import TOKEN_OUTPUTS
 from umbrage.detection.sifting import kept_count
+from umbrage.nn.graph import Graph
 from umbrage.nn.network import Network, Shape
 
 KEEP = (0.6, 0.35)
 
 
-@pytest.fixture(scope="module")
-def network():
+@pytest.fixture(scope="module", params=[None, Graph((2,), layers=(0, 2))], ids=["ordinary", "graph"])
+def network(request):
     torch.manual_seed(0)
-    return Network(Shape(width=32, layers=3, heads=1, feed_forward=16, exits=(1, 2))).requires_grad_(False)
+    shape = Shape(width=32, layers=3, heads=1, feed_forward=16, exits=(1, 2), graph=request.param)
+    return Network(shape).requires_grad_(False)
 
 
 class FloatEngine:
     def __init__(self, network):
         self.network = network
 
-    def run(self, stage, inputs):
-        output = self.network.stages[stage](torch.from_numpy(inputs))
+    def run(self, stage, inputs, distances):
+        output = self.network.stages[stage](torch.from_numpy(inputs), torch.from_numpy(distances))
         return output.hidden.numpy(), output.text.numpy(), output.tokens.numpy()
 
 
@@ -38,11 +40,15 @@ def test_a_padded_batch_gives_what_the_engine_gives_for_each_row(network, seed):
     torch.manual_seed(seed)
     lengths = torch.randint(3, 60, (6,))
     vectors = torch.randn(6, int(lengths.max()), 32)
-    *_, last = network(vectors, torch.arange(vectors.shape[1]) < lengths[:, None], keep=KEEP)[0]
+    mask = torch.arange(vectors.shape[1]) < lengths[:, None]
+    distances = torch.randint(1, 5, (*mask.shape, mask.shape[1]), dtype=torch.uint8)
+    distances.diagonal(dim1=1, dim2=2).fill_(1)
+    *_, last = network(vectors, mask, keep=KEEP, distances=distances)[0]
     exits = [Exit(-99, 99, keep) for keep in KEEP]
     for row, length in enumerate(lengths.tolist()):
         alone = vectors[row : row + 1, :length].numpy()
-        text, tokens = run_stages(FloatEngine(network), exits, alone, lambda toxic: toxic > 0)
+        own = distances[row : row + 1, :length, :length].numpy()
+        text, tokens = run_stages(FloatEngine(network), exits, alone, lambda toxic: toxic > 0, own)
         real = last.places[row] >= 0
         places = last.places[row, real].numpy()
         assert len(places) == kept_count(kept_count(length, KEEP[0]), KEEP[1])
@@ -54,7 +60,7 @@ def test_a_padded_batch_gives_what_the_engine_gives_for_each_row(network, seed):
 
 def test_labels_follow_their_tokens(network):
     mask = torch.arange(40) < torch.tensor([[20], [40]])
-    *_, last = network(torch.randn(2, 40, 32), mask, keep=KEEP)[0]
+    *_, last = network(torch.randn(2, 40, 32), mask, keep=KEEP, distances=torch.ones(2, 40, 40))[0]
     labels = last.aligned(torch.arange(40.0).expand(2, 40)[..., None])[..., 0]
     assert labels.nan_to_num(-1).tolist() == last.places.tolist()
     assert labels[0].isnan().any()

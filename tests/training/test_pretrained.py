@@ -1,8 +1,10 @@
+import pytest
 import torch
-from transformers import XLMRobertaModel
+from transformers import AutoConfig, AutoModel, BertTokenizer, XLMRobertaModel
 
 from umbrage.nn.storage import embedding_matrix
 from umbrage.training.compression import compress_embeddings
+from umbrage.training.hub_tokenizer import HubTokenizer
 from umbrage.training.pretrained import Pretrained
 
 
@@ -12,6 +14,25 @@ def test_our_encoder_equals_the_stock_one(tiny_xlmr):
     _, states = pretrained.network(layers=None, exits=(1,)).eval()(pretrained.embeddings()[ours])
     expected = XLMRobertaModel.from_pretrained(tiny_xlmr).eval()(theirs).last_hidden_state
     torch.testing.assert_close(states[-1], expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("kind", "positions"), [("bert", 512), ("roberta", 514)])
+def test_bert_and_roberta_load_into_the_same_layers(kind, positions, tmp_path):
+    sizes = {"hidden_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    config = AutoConfig.for_model(kind, vocab_size=99, max_position_embeddings=positions, **sizes)
+    stock = AutoModel.from_config(config).half().eval()
+    stock.save_pretrained(tmp_path)
+    pretrained, ids = Pretrained(str(tmp_path)), torch.tensor([[0, 50, 98, 7, 2]])
+    _, states = pretrained.network(layers=None, head="pooled").eval()(pretrained.embeddings()[ids])
+    torch.testing.assert_close(states[-1], stock.float()(ids).last_hidden_state, atol=1e-4, rtol=0)
+
+
+def test_a_hub_tokenizer_frames_a_text_as_the_stock_one_does(tmp_path):
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "morn", "##ing"]
+    stock = BertTokenizer(vocab={word: index for index, word in enumerate(words)})
+    stock.save_pretrained(tmp_path)
+    ours = HubTokenizer(tmp_path, "xrbi-gac")
+    assert ours.framed(ours.tokenize("Good morning http://a.example").ids) == stock("good morning").input_ids
 
 
 def test_a_compressed_table_keeps_its_vectors(tmp_path):

@@ -14,6 +14,7 @@ from umbrage.detection.tokenizer import Tokenizer
 from umbrage.nn.network import StageOutput
 from umbrage.training.augmentation import Augmenter, rewrite
 from umbrage.training.encoding import collate, encode
+from umbrage.training.entity_tags import tagged_entities
 from umbrage.training.objective import detail_loss, toxicity_labels, toxicity_loss
 from umbrage.training.recipe import Augmentation, Loss
 
@@ -52,6 +53,19 @@ def test_tokens_take_the_labels_of_their_characters(tokenizer):
     for column, words in ((outputs.TARGET_TOKEN, "@user"), (outputs.TOXIC_TOKEN, "fool")):
         chosen = [i for i, label in zip(row.ids[1:-1], row.token_labels[:, column], strict=True) if label]
         assert chosen == tokenizer.tokenize(words).ids
+
+
+def test_names_come_back_from_their_tags(tokenizer):
+    rng = Random(0)
+    words = ["Wolfeschlegel", "@some_one", "NASA", "北京", "मुंबई", "القاهرة", "Ana Lee", "&amp;"]
+    for _ in range(200):
+        text, entities = "", []
+        for word in rng.choices(words, k=rng.randint(1, 6)):
+            if word != "&amp;" and (kind := rng.choice([None, *outputs.ENTITY_TYPES])):
+                entities.append((len(text), len(text) + len(word), kind))
+            text += word + rng.choice([" and ", " , ", "  - "])
+        row = encode(Example(text, "test", entities=tuple(entities)), tokenizer, window=254)
+        assert tagged_entities(text, row.entity_tags.tolist(), row.offsets) == tuple(entities)
 
 
 def test_what_a_set_does_not_label_gives_no_gradient(tokenizer):

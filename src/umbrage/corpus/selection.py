@@ -32,7 +32,7 @@ def training_examples(
             each.name for each in sets_for("toxicity") if each.role == "training" and not each.restricted
         ]
     for name in names:
-        _check_trainable(find_set(name), allow_restricted)
+        check_trainable(find_set(name), allow_restricted)
     candidates, held_out = _read_catalogue(names, folder, accept_terms, allow_restricted)
 
     keyed = [(match_key(example.text), example) for example in candidates if example.is_labelled]
@@ -64,7 +64,7 @@ def evaluation_examples(
     return fixed_sample(chosen, KEPT_OUT_SAMPLE) if find_set(name).role == "kept-out" else chosen
 
 
-def _check_trainable(data_set: DataSet, allow_restricted: bool) -> None:
+def check_trainable(data_set: DataSet, allow_restricted: bool) -> None:
     if data_set.role != "training":
         raise UmbrageError(f"{data_set.name} is {data_set.role}: it tests models and never trains them.")
     if data_set.restricted and not allow_restricted:

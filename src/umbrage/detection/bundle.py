@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from umbrage.detection.analysis import CATEGORIES
+from umbrage.detection.cleaning import Cleaning
 from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.errors import BundleError
@@ -17,6 +18,7 @@ MANIFEST_FILE = "manifest.json"
 LANGUAGE_FILE = "languages.safetensors"
 SHIPPED_BUNDLE = Path(__file__).parent.parent / "weights"
 
+ParserName = Literal["parser", "parser.udpipe"]  # a bundle inside this one, or UDPipe's model file
 Head = Literal["targeted", "target_type", "targets", "spans", "intensity"]
 
 
@@ -56,6 +58,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     version: str
     window: int  # tokens, without the start and end marks
     window_overlap: int
+    cleaning: Cleaning = "umbrage"
+    parser: ParserName | None = None  # for graph attention
     categories: list[str]  # these and the heads are the outputs that had labels to learn from
     heads: list[Head]
     languages: list[str]
@@ -79,7 +83,14 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def files(self) -> list[str]:
-        return [TOKENIZER_FILE, LANGUAGE_FILE, *EMBEDDING_FILES, *self.stage_files]
+        files = [TOKENIZER_FILE, LANGUAGE_FILE, *EMBEDDING_FILES, *self.stage_files]
+        if self.parser:
+            files.append(f"parser/{MANIFEST_FILE}" if self.parser == "parser" else self.parser)
+        return files
+
+    @property
+    def is_parser(self) -> bool:
+        return self.network.get("head") == "parser"
 
 
 class _Versioned(msgspec.Struct):

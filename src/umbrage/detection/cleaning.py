@@ -1,14 +1,17 @@
-"""The one cleaning function of training and inference: it masks noise and undoes disguises."""
+"""Cleaning, the same in training and inference. Umbrage's own masks noise and undoes disguises."""
 
 import html
 import unicodedata
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 import regex
 
 from umbrage.detection.lookalikes import in_one_script
 from umbrage.detection.rewriting import Rewritten
+
+Cleaning = Literal["umbrage", "xrbi-gac", "none"]
 
 HANDLE = "@user"
 LINK = "url"
@@ -70,6 +73,21 @@ _RULES: list[tuple[regex.Pattern[str], Callable[[str], str]]] = [
     (_pattern(r"\m(?:\p{Lu}{3}|\p{Lu}?\p{Ll}\p{Lu}\p{Ll}\p{Lu})\p{Cased}*"), str.lower),
 ]
 _EMOJI = _pattern(r"\p{Extended_Pictographic}")
+_HALF_A_PAIR = _pattern(r"\p{Cs}")
+
+
+def cleaner(cleaning: Cleaning, in_vocabulary: Callable[[str], bool]) -> Callable[[str], Rewritten]:
+    if cleaning == "xrbi-gac":
+        from umbrage.detection.paper_cleaning import clean_as_xrbi_gac  # its patterns take time to compile
+
+        return clean_as_xrbi_gac
+    return _encodable if cleaning == "none" else partial(clean, in_vocabulary=in_vocabulary)
+
+
+def _encodable(text: str) -> Rewritten:
+    cleaned = Rewritten(text)
+    cleaned.replace(_HALF_A_PAIR, _constant(" "))
+    return cleaned
 
 
 def clean(text: str, in_vocabulary: Callable[[str], bool]) -> Rewritten:

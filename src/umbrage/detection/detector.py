@@ -41,6 +41,8 @@ class Detector:
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}.")
         bundle = Bundle.open(SHIPPED_BUNDLE if model is None else Path(model))
+        if bundle.manifest.is_parser:
+            raise UmbrageError(f"{model} holds a dependency parser, which does not judge texts.")
         self._threshold = bundle.manifest.thresholds.toxic if threshold is None else threshold
         # A GPU is parallel by itself; more threads would only queue for the interpreter.
         self._reader = Reader(bundle, _engine(bundle, device), threads=threads if device == "cpu" else 1)

@@ -12,6 +12,7 @@ from umbrage.detection.outputs import PRIORITY, TEXT_OUTPUTS, TOKEN_OUTPUTS, TOX
 from umbrage.detection.sifting import kept_count
 
 Floats = NDArray[np.float32]
+Distances = NDArray[np.uint8]  # [rows, tokens, tokens], for graph attention
 # Given toxicity logits, says which windows need the last stage's outputs, clear or not.
 NeedsDetail = Callable[[Floats], NDArray[np.bool_]]
 
@@ -19,7 +20,9 @@ NeedsDetail = Callable[[Floats], NDArray[np.bool_]]
 class Engine(Protocol):
     batch_tokens: int
 
-    def run(self, stage: int, inputs: Any) -> Sequence[Any]:
+    def __init__(self, bundle: Bundle) -> None: ...
+
+    def run(self, stage: int, inputs: Any, distances: Distances | None = None) -> Sequence[Any]:
         """States (in the engine's own array type), text logits and, if the stage has them, token logits."""
 
 
@@ -39,12 +42,17 @@ class OnnxEngine:
             for name in bundle.manifest.stage_files
         ]
 
-    def run(self, stage: int, inputs: Floats) -> Sequence[Floats]:
-        return self._sessions[stage].run(None, {"inputs": inputs})
+    def run(self, stage: int, inputs: Floats, distances: Distances | None = None) -> Sequence[Floats]:
+        graph = {} if distances is None else {"distances": distances}
+        return self._sessions[stage].run(None, {"inputs": inputs, **graph})
 
 
 def run_stages(
-    engine: Engine, exits: Sequence[Exit], vectors: Floats, needs_detail: NeedsDetail | None
+    engine: Engine,
+    exits: Sequence[Exit],
+    vectors: Floats,
+    needs_detail: NeedsDetail | None,
+    distances: Distances | None = None,
 ) -> tuple[Floats, Floats]:
     """Text and token logits for equally long windows, each from the last stage that read it.
 
@@ -58,7 +66,10 @@ def run_stages(
     running, states = np.arange(rows), vectors
     places = np.broadcast_to(np.arange(length), (rows, length))
     for stage, bounds in enumerate([*exits, None]):
-        states, logits, *token_logits = engine.run(stage, states)
+        among = (running[:, None, None], places[:, :, None], places[:, None])
+        states, logits, *token_logits = engine.run(
+            stage, states, None if distances is None else distances[among]
+        )
         toxic = logits[:, TOXIC] = np.where(settled[running], text[running, TOXIC], logits[:, TOXIC])
         text[running] = logits
         if token_logits and needs_detail:

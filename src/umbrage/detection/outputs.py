@@ -18,6 +18,10 @@ TARGET_TOKEN = 0
 TOXIC_TOKEN = 1
 TOKEN_OUTPUTS = 2
 PRIORITY = TOKEN_OUTPUTS  # one more column, from an exit: which tokens the next stage needs most
+# More columns from a pooled head: the tag "outside", then "begins" and "inside" for each of these types.
+ENTITY_TAGS = slice(TOKEN_OUTPUTS, None)
+NAME_TYPES = ("corporation", "group", "person")  # those that can be a target
+ENTITY_TYPES = ("creative_work", "event", "location", "product", *NAME_TYPES)
 
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:

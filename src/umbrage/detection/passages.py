@@ -10,8 +10,8 @@ from umbrage.detection.analysis import Span
 from umbrage.detection.rewriting import Rewritten
 
 # In scripts without spaces a token is the best unit that we have; elsewhere a passage has whole words.
-_WORD_PART = r"[[\w@]--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
-_WORD = regex.compile(rf"{_WORD_PART}+(?:\*+{_WORD_PART}+)*|[\p{{L}}\p{{So}}]\p{{M}}*", regex.V1)
+WORD_PART = r"[[\w@]--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
+_WORD = regex.compile(rf"{WORD_PART}+(?:\*+{WORD_PART}+)*|[\p{{L}}\p{{So}}]\p{{M}}*", regex.V1)
 
 
 def word_scores(

@@ -4,20 +4,20 @@ Only windows of exactly the same length share a batch. Nothing is padded, so no 
 can affect another.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from umbrage.detection.batching import Workers, equally_long
 from umbrage.detection.bundle import Bundle
 from umbrage.detection.embeddings import EmbeddingTable
-from umbrage.detection.engine import Engine, Floats, NeedsDetail, run_stages
+from umbrage.detection.engine import Distances, Engine, Floats, NeedsDetail, run_stages
 from umbrage.detection.languages import LanguageGuesser
 from umbrage.detection.outputs import TOXIC
 from umbrage.detection.tokenizer import Tokenizer, Tokens, windows
+from umbrage.detection.trees import Parser, token_distances
 
 # How far to read ahead: enough for most lengths to fill a batch.
 _CHUNK_TEXTS = 2048
@@ -29,6 +29,7 @@ class Window:
     place: slice  # among the text's tokens
     ids: list[int]
     is_sentence: bool
+    distances: Callable[[], Distances] | None = None  # made batch by batch, since they are squares
     text_logits: Floats = None  # type: ignore[assignment]  # filled in by the batch
     token_logits: Floats = None  # type: ignore[assignment]
     language_logits: Floats = None  # type: ignore[assignment]
@@ -47,19 +48,27 @@ class Reading:
 
 class Reader:
     def __init__(self, bundle: Bundle, engine: Engine, *, threads: int | None = None) -> None:
-        self.tokenizer = Tokenizer(bundle.folder)
+        self.tokenizer = Tokenizer(bundle.folder, bundle.manifest.cleaning)
         self._manifest = bundle.manifest
         self._table = EmbeddingTable(bundle.folder)
         self._languages = LanguageGuesser(bundle.folder)
         self._engine = engine
-        self._threads = threads
+        self._workers = Workers(threads)
+        self._parser = None
+        if parser := bundle.manifest.parser:
+            from umbrage.detection.parsers import open_parser  # few models need one
+
+            self._parser = open_parser(bundle.folder / parser, type(engine), self._workers)
 
     def read(self, texts: Iterable[str], needs_detail: NeedsDetail | None = None) -> Iterator[Reading]:
         """Without `needs_detail`, only each window's toxicity logit is meant for use."""
         run = partial(self._run, needs_detail=needs_detail)
         for chunk in _chunks(texts):
             readings = [self._split(text) for text in chunk]
-            self._in_parallel(run, self._batches(readings))
+            if self._parser:
+                self._add_trees(readings, self._parser)
+            every_window = (window for reading in readings for window in reading.windows)
+            self._workers.run(run, equally_long(every_window, self._engine.batch_tokens))
             yield from readings
 
     def _split(self, text: str) -> Reading:
@@ -72,38 +81,17 @@ class Reader:
             text, tokens, [Window(at, self.tokenizer.framed(ids[at]), kind) for at, kind in places]
         )
 
-    def _batches(self, readings: list[Reading]) -> list[list[Window]]:
-        by_length = defaultdict(list)
-        for reading in readings:
+    def _add_trees(self, readings: list[Reading], parser: Parser) -> None:
+        trees = parser.parse([reading.tokens.cleaned.text for reading in readings])
+        for reading, tree in zip(readings, trees, strict=True):
+            offsets = self.tokenizer.offsets(reading.tokens)
             for window in reading.windows:
-                by_length[len(window.ids)].append(window)
-        batches = []
-        # Longest first, so that the threads finish together.
-        for length, group in sorted(by_length.items(), reverse=True):
-            rows = max(1, self._engine.batch_tokens // length)
-            batches += [group[start : start + rows] for start in range(0, len(group), rows)]
-        return batches
-
-    def _in_parallel(self, run: Callable[[list[Window]], None], batches: list[list[Window]]) -> None:
-        if len(batches) == 1:
-            run(batches[0])
-        elif batches:
-            pool = ThreadPoolExecutor(self._thread_count())
-            try:
-                list(pool.map(run, batches))
-            finally:
-                pool.shutdown(cancel_futures=True)
-
-    def _thread_count(self) -> int:
-        if self._threads is None:
-            from joblib import cpu_count  # knows a container's CPU limit; slow to import
-
-            self._threads = cpu_count()
-        return self._threads
+                window.distances = partial(token_distances, tree, offsets[window.place])
 
     def _run(self, batch: list[Window], needs_detail: NeedsDetail | None) -> None:
         vectors = self._table.lookup(np.array([window.ids for window in batch]))
-        text, tokens = run_stages(self._engine, self._manifest.exits, vectors, needs_detail)
+        distances = np.array([each.distances() for each in batch if each.distances]) if self._parser else None
+        text, tokens = run_stages(self._engine, self._manifest.exits, vectors, needs_detail, distances)
         for row, window in enumerate(batch):
             window.text_logits = text[row]
             if window.is_sentence and text[row, TOXIC] <= self._manifest.sentences.counts_above:

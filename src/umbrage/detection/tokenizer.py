@@ -4,17 +4,17 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import Protocol
 
 import regex
 from sentencepiece import SentencePieceProcessor
 
-from umbrage.detection.cleaning import clean
+from umbrage.detection.cleaning import Cleaning, cleaner
 from umbrage.detection.rewriting import Rewritten
 
 TOKENIZER_FILE = "tokenizer.model"
 
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}\W*$")
-_SENTENCE_TOKENS, _SENTENCE_OVERLAP = 48, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,26 +23,35 @@ class Tokens:
     ids: list[int]
 
 
+class AnyTokenizer(Protocol):
+    """What training needs. The papers' baselines bring tokenizers of their own."""
+
+    def tokenize(self, text: str) -> Tokens: ...
+    def offsets(self, tokens: Tokens) -> list[tuple[int, int]]: ...
+    def framed(self, ids: list[int]) -> list[int]: ...
+
+
 class Tokenizer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, cleaning: Cleaning = "umbrage") -> None:
+        self._clean = cleaner(cleaning, self._in_vocabulary)
         self._pieces = SentencePieceProcessor(model_proto=(folder / TOKENIZER_FILE).read_bytes())
 
     def tokenize(self, text: str) -> Tokens:
-        cleaned = clean(text, self._in_vocabulary)
+        cleaned = self._clean(text)
         return Tokens(cleaned, self._pieces.encode(cleaned.text))
 
     def offsets(self, tokens: Tokens) -> list[tuple[int, int]]:
         """Each token's place in the cleaned text. Apart from `tokenize`, since few texts need it."""
         return self._pieces.encode(tokens.cleaned.text, return_type="offset_mapping")["offsets"]
 
-    def sentences(self, ids: list[int]) -> list[slice]:
+    def sentences(self, ids: list[int], *, size: int = 48, overlap: int = 8) -> list[slice]:
         """Where each sentence lies among the tokens. A very long one comes in overlapping parts."""
         ends = [bool(_SENTENCE_END.search(piece)) for piece in self._pieces.id_to_piece(ids)]
         starts = [index for index in range(1, len(ids)) if ends[index - 1] and not ends[index]]
         return [
             slice(start + part.start, start + part.stop)
             for start, stop in pairwise([0, *starts, len(ids)])
-            for part in windows(stop - start, _SENTENCE_TOKENS, _SENTENCE_OVERLAP)
+            for part in windows(stop - start, size, overlap)
         ]
 
     def framed(self, ids: list[int]) -> list[int]:
@@ -50,6 +59,11 @@ class Tokenizer:
 
     def _in_vocabulary(self, character: str) -> bool:
         return self._pieces.piece_to_id(character) != self._pieces.unk_id()
+
+
+def original_offsets(tokenizer: AnyTokenizer, tokens: Tokens) -> list[tuple[int, int]]:
+    """Each token's place in the text as it was before cleaning."""
+    return [tokens.cleaned.original_range(*place) for place in tokenizer.offsets(tokens)]
 
 
 def windows(length: int, size: int, overlap: int) -> list[slice]:

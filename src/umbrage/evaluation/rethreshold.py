@@ -32,6 +32,8 @@ def copy_with_threshold(source: Path, target: Path, threshold: float) -> None:
         # The model's card and licence travel with its weights.
         for file in filter(Path.is_file, source.iterdir()):
             shutil.copyfile(file, draft / file.name)
+        if manifest.parser == "parser":
+            shutil.copytree(source / "parser", draft / "parser")
         write_manifest(draft, manifest)
         if target.exists():
             target.rmdir()

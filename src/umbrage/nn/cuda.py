@@ -21,7 +21,8 @@ class CudaEngine:
         for layer in int8_layers(self._network).values():
             layer.rounding = True  # the network has learnt to rely on where int8 clips
 
-    def run(self, stage: int, inputs: Any) -> Sequence[Any]:
+    def run(self, stage: int, inputs: Any, distances: Any = None) -> Sequence[Any]:
         with torch.inference_mode(), torch.autocast("cuda", torch.float16):
-            states, *logits = self._network.stages[stage](torch.as_tensor(inputs, device="cuda"))
+            graph = None if distances is None else torch.as_tensor(distances, device="cuda")
+            states, *logits = self._network.stages[stage](torch.as_tensor(inputs, device="cuda"), graph)
             return states, *(part.cpu().numpy() for part in logits if part is not None)

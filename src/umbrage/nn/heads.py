@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from umbrage.detection.outputs import TEXT_OUTPUTS, TOKEN_OUTPUTS
+from umbrage.detection.outputs import ENTITY_TYPES, NAME_TYPES, TEXT_OUTPUTS, TOKEN_OUTPUTS
 from umbrage.nn.capsules import Capsules
 from umbrage.nn.int8 import Int8Linear
 from umbrage.nn.recurrent import BiGru, SelfAttention
@@ -63,6 +63,25 @@ def _priority(weights: Tensor, mask: Tensor | None) -> Tensor:
     return functional.pad(priority[:, 1:], (1, 0), value=100.0)
 
 
+class PooledHead(nn.Module):
+    """MLOffense's equation 6: one linear layer on the first token's state, and one for each token's tag."""
+
+    def __init__(self, *, inputs: int) -> None:
+        super().__init__()
+        self.dropout = nn.Dropout(0.0)
+        self.text = nn.Linear(inputs, TEXT_OUTPUTS)
+        self.toxic_tokens = nn.Linear(inputs, 1)
+        self.tags = nn.Linear(inputs, 1 + 2 * len(ENTITY_TYPES))
+
+    def forward(self, hidden: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+        hidden = self.dropout(hidden)
+        tags, first_name = self.tags(hidden).float(), -2 * len(NAME_TYPES)
+        names, others = tags[..., first_name:], tags[..., :first_name]
+        target = names.logsumexp(2, keepdim=True) - others.logsumexp(2, keepdim=True)  # the odds of a name
+        tokens = torch.cat([target, self.toxic_tokens(hidden).float(), tags], dim=-1)
+        return self.text(hidden[:, 0]).float(), tokens
+
+
 class CapsuleHead(nn.Module):
     """XRBi-GAC's head: Bi-GRU, self-attention, capsules and a dense layer; and logits for each token."""
 
@@ -70,8 +89,9 @@ class CapsuleHead(nn.Module):
         self, *, inputs: int, width: int, gru_units: int, capsules: int, capsule_width: int, rounds: int
     ) -> None:
         super().__init__()
-        # The GRU runs in floats. On the encoder's full width it would cost as much as a whole layer.
-        self.narrow = Int8Linear(inputs, width)
+        # The GRU runs in floats. On the full width (the paper's; `width` 0) it costs as much as a layer.
+        self.narrow = Int8Linear(inputs, width) if width else nn.Identity()
+        width = width or inputs
         self.gru = BiGru(inputs=width, units=gru_units)
         self.attention = SelfAttention(width=2 * gru_units)
         self.capsules = Capsules(inputs=2 * gru_units, count=capsules, width=capsule_width, rounds=rounds)

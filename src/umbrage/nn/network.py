@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 import torch
@@ -10,10 +10,22 @@ from torch import Tensor, nn
 
 from umbrage.detection.outputs import PRIORITY
 from umbrage.detection.sifting import kept_count
+from umbrage.nn.baselines import BiGruHead, BiLstmHead, CnnHead
 from umbrage.nn.encoder import EncoderLayer
-from umbrage.nn.heads import CapsuleHead, ExitHead, SiftingHead
+from umbrage.nn.graph import Graph, graph_bias
+from umbrage.nn.heads import CapsuleHead, ExitHead, PooledHead, SiftingHead
+from umbrage.nn.parser import ParserHead
 
 POSITIONS = 512
+
+HeadName = Literal["capsules", "pooled", "parser", "cnn", "bi-lstm", "bi-gru"]
+_PLAIN_HEADS = {
+    "pooled": PooledHead,
+    "parser": ParserHead,
+    "cnn": CnnHead,
+    "bi-lstm": BiLstmHead,
+    "bi-gru": BiGruHead,
+}
 
 
 class Shape(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +35,9 @@ class Shape(msgspec.Struct, frozen=True, kw_only=True):
     feed_forward: int
     exits: tuple[int, ...] = ()  # the layers after which a clear case may stop
     sifts: bool = True  # whether the exits rank tokens
+    norm_epsilon: float = 1e-5
+    graph: Graph | None = None
+    head: HeadName = "capsules"
     head_width: int = 128
     gru_units: int = 92
     capsules: int = 10
@@ -46,10 +61,10 @@ class StageOutput(NamedTuple):
 
 
 class Positions(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, norm_epsilon: float) -> None:
         super().__init__()
         self.table = nn.Embedding(POSITIONS, width)
-        self.norm = nn.LayerNorm(width)
+        self.norm = nn.LayerNorm(width, norm_epsilon)
 
     def forward(self, vectors: Tensor) -> Tensor:
         return self.norm(vectors + self.table.weight[: vectors.shape[1]])
@@ -58,14 +73,22 @@ class Positions(nn.Module):
 class Stage(nn.Module):
     def __init__(self, shape: Shape, start: int, stop: int) -> None:
         super().__init__()
-        self.positions = Positions(shape.width) if start == 0 else nn.Identity()
+        self.positions = Positions(shape.width, shape.norm_epsilon) if start == 0 < stop else nn.Identity()
         self.layers = nn.ModuleList(
-            EncoderLayer(width=shape.width, heads=shape.heads, feed_forward=shape.feed_forward)
+            EncoderLayer(
+                width=shape.width,
+                heads=shape.heads,
+                feed_forward=shape.feed_forward,
+                norm_epsilon=shape.norm_epsilon,
+            )
             for _ in range(start, stop)
         )
+        self._shape, self._start = shape, start
         self.head: nn.Module
         if stop < shape.layers:
             self.head = (SiftingHead if shape.sifts else ExitHead)(inputs=shape.width, width=shape.head_width)
+        elif shape.head != "capsules":
+            self.head = _PLAIN_HEADS[shape.head](inputs=shape.width)
         else:
             self.head = CapsuleHead(
                 inputs=shape.width,
@@ -76,18 +99,28 @@ class Stage(nn.Module):
                 rounds=shape.routing_rounds,
             )
 
-    def forward(self, hidden: Tensor, mask: Tensor | None = None) -> StageOutput:
-        return self.trace(hidden, mask)[0]
+    def forward(self, hidden: Tensor, distances: Tensor | None = None) -> StageOutput:
+        """As a bundle runs it: with no padding."""
+        return self.trace(hidden, None, distances)[0]
 
-    def trace(self, hidden: Tensor, mask: Tensor | None) -> tuple[StageOutput, list[Tensor]]:
-        """The output, and the states after each layer."""
+    def trace(
+        self, hidden: Tensor, mask: Tensor | None, distances: Tensor | None
+    ) -> tuple[StageOutput, list[Tensor]]:
+        """The output, and the states after each layer. Only graph attention reads `distances`."""
+        graph, bias = self._shape.graph, None
+        if graph:
+            assert distances is not None, "graph attention needs the tree distances"
+            bias = graph_bias(distances, graph, self._shape.heads)
         hidden = self.positions(hidden)
-        states = [hidden := layer(hidden, mask) for layer in self.layers]
+        states = [
+            hidden := layer(hidden, mask, bias if graph and graph.covers(number) else None)
+            for number, layer in enumerate(self.layers, self._start)
+        ]
         return StageOutput(hidden, *self.head(hidden, mask)), states
 
 
 class Network(nn.Module):
-    """The embedding table is not part of it: that is compressed once and never trained."""
+    """The embedding table is not part of it. With no layers, it is a head that reads word vectors."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -99,25 +132,33 @@ class Network(nn.Module):
         return [module for module in self.modules() if isinstance(module, EncoderLayer)]
 
     def forward(
-        self, vectors: Tensor, mask: Tensor | None = None, *, keep: Sequence[float] = ()
+        self,
+        vectors: Tensor,
+        mask: Tensor | None = None,
+        *,
+        keep: Sequence[float] = (),
+        distances: Tensor | None = None,
     ) -> tuple[list[StageOutput], list[Tensor]]:
         """Every stage's output, and the states after every layer. `keep` is as in each `Exit`."""
         outputs, states, places = [], [], None
         for stage, share in zip_longest(self.stages, keep, fillvalue=1.0):
             assert isinstance(stage, Stage)
-            output, stage_states = stage.trace(vectors, mask)
+            output, stage_states = stage.trace(vectors, mask, distances)
             outputs.append(output._replace(places=places))
             vectors = output.hidden
             states += stage_states
             if output.tokens is not None and kept_count(vectors.shape[1], share) < vectors.shape[1]:
                 chosen, mask = _foremost(output.tokens[..., PRIORITY], mask, share)
                 vectors = _gathered(vectors, chosen)
+                if distances is not None:
+                    distances = _gathered(_gathered(distances, chosen).mT, chosen).mT
                 places = (chosen if places is None else places.gather(1, chosen)).masked_fill(~mask, -1)
         return outputs, states
 
     def set_dropout(self, rate: float) -> None:
-        for layer in self.layers:
-            layer.dropout.p = rate
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = rate
 
 
 def _foremost(priorities: Tensor, mask: Tensor | None, keep: float) -> tuple[Tensor, Tensor]:

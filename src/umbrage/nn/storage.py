@@ -13,6 +13,7 @@ from torch import Tensor
 
 from umbrage.detection.bundle import Bundle
 from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.nn.graph import Graph
 from umbrage.nn.int8 import pack
 from umbrage.nn.network import POSITIONS, Network, Shape
 
@@ -34,12 +35,16 @@ def load_network(path: Path) -> Network:
 
 def export_stages(network: Network, paths: list[Path]) -> None:
     """Write each stage as an ONNX graph whose constants keep their torch names."""
-    example = torch.zeros(3, 11, network.shape.width)
-    axes = {0: torch.export.Dim("rows"), 1: torch.export.Dim("tokens", max=POSITIONS)}
+    rows, tokens = torch.export.Dim("rows"), torch.export.Dim("tokens", max=POSITIONS)
+    names, examples, axes = ["inputs"], [torch.zeros(3, 11, network.shape.width)], [{0: rows, 1: tokens}]
+    if network.shape.graph:
+        names.append("distances")
+        examples.append(torch.ones(3, 11, 11, dtype=torch.uint8))
+        axes.append({0: rows, 1: tokens, 2: tokens})
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists every optional package that it lacks
     for stage, path in zip(_packed(network).eval().stages, paths, strict=True):
         program = torch.onnx.export(
-            stage, (example,), input_names=["inputs"], dynamic_shapes=(axes,), opset_version=20,
+            stage, tuple(examples), input_names=names, dynamic_shapes=tuple(axes), opset_version=20,
             optimize=False,  # folding constants would rename them; ONNX Runtime folds them as it loads
             verbose=False,
         )  # fmt: skip
@@ -49,7 +54,8 @@ def export_stages(network: Network, paths: list[Path]) -> None:
         program.save(path, external_data=False)
 
 
-def network_from_bundle(bundle: Bundle) -> Network:
+def network_from_bundle(bundle: Bundle, *, graph: Graph | None = None) -> Network:
+    """`graph` takes the place of the bundle's own, if it has one."""
     import onnx
 
     state = {
@@ -58,7 +64,7 @@ def network_from_bundle(bundle: Bundle) -> Network:
         for constant in onnx.load(bundle.folder / name).graph.initializer
     }
     shape = {"sifts": False} | bundle.manifest.network  # format 1 had no such exits
-    return _network(msgspec.convert(shape, Shape), state)
+    return _network(msgspec.convert(shape | ({"graph": graph} if graph else {}), Shape), state)
 
 
 def embedding_matrix(folder: Path) -> Tensor:

@@ -35,6 +35,8 @@ class Augmenter:
         self._names = sorted(names)
 
     def __call__(self, example: Example, rng: Random) -> Example:
+        if example.entities or example.words:  # their offsets would not move with a change
+            return example
         steps: list[tuple[float, Callable[[Example, Random], Example]]] = [
             (self._shares.name_swap, self._swap_names),
             (self._shares.restyle, _restyle),

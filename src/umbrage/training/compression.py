@@ -16,6 +16,7 @@ _ROUNDS = 10
 
 
 def compress_embeddings(table: Tensor, folder: Path, *, bytes_per_token: int) -> None:
+    """The work is done on the table's device."""
     centres = _k_means(table, _CLUSTERS).half()
     clusters = _nearest(table, centres.float())
     remainders = table - centres.float()[clusters]
@@ -30,17 +31,17 @@ def compress_embeddings(table: Tensor, folder: Path, *, bytes_per_token: int) ->
         "scales": scales,
         "codebooks": torch.stack(codebooks),
     }
-    (folder / CODEBOOK_FILE).write_bytes(save({name: array.numpy() for name, array in arrays.items()}))
+    (folder / CODEBOOK_FILE).write_bytes(save({name: array.cpu().numpy() for name, array in arrays.items()}))
     for name, half in zip(CODE_FILES, codes.chunk(len(CODE_FILES), dim=1), strict=True):
-        np.save(folder / name, half.contiguous().numpy())
+        np.save(folder / name, half.contiguous().cpu().numpy())
 
 
 def _k_means(points: Tensor, count: int) -> Tensor:
-    sample = points[torch.randperm(len(points))[:_SAMPLE_ROWS]]
+    sample = points[torch.randperm(len(points), device=points.device)[:_SAMPLE_ROWS]]
     centres = sample[:count].clone()
     for _ in range(_ROUNDS):
         nearest = _nearest(sample, centres)
-        sizes = torch.bincount(nearest, minlength=count)[:, None]
+        sizes = sample.new_zeros(count).index_add_(0, nearest, sample.new_ones(len(sample)))[:, None]
         sums = torch.zeros_like(centres).index_add_(0, nearest, sample)
         centres = torch.where(sizes > 0, sums / sizes, centres)
     return centres
@@ -48,6 +49,8 @@ def _k_means(points: Tensor, count: int) -> Tensor:
 
 def _nearest(points: Tensor, centres: Tensor) -> Tensor:
     lengths = centres.square().sum(1)
+    if points.is_cuda:
+        return torch.addmm(lengths, points, centres.T, alpha=-2).argmin(1)
     # Blocks that fit the cache; and numpy's argmin is several times faster than torch's.
     blocks = [
         torch.addmm(lengths, block, centres.T, alpha=-2).numpy().argmin(1) for block in points.split(1024)

@@ -1,44 +1,75 @@
-"""How well each of a network's stages ranks the dev rows, for comparing phases and recipes."""
+"""Checks on dev rows: the loss on the way, to keep the best weights, and the AUC at the end."""
 
-from collections import defaultdict
+import logging
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Any
 
+import lightning
 import numpy as np
 import torch
 from torch import Tensor
 
 from umbrage.corpus.example import Example
-from umbrage.detection.outputs import TOXIC
-from umbrage.detection.tokenizer import Tokenizer
+from umbrage.errors import UmbrageError
 from umbrage.evaluation.metrics import auc
-from umbrage.nn.network import Network
-from umbrage.training.encoding import collate, encode
+from umbrage.training.encoding import Row
+from umbrage.training.inference import Trained, half_precision, sorted_batches
+from umbrage.training.recipe import Phase
 
-_BATCH_ROWS = 128
+log = logging.getLogger(__name__)
 
 
-@torch.inference_mode()
-def dev_auc(
-    network: Network, embeddings: Tensor, tokenizer: Tokenizer, examples: Sequence[Example], *, window: int
-) -> dict[str, list[float]]:
+class KeepBest(lightning.Callback):
+    """Early stopping: the phase ends on the weights that had the lowest dev loss."""
+
+    def __init__(self, rows: Sequence[Row], phase: Phase) -> None:
+        if phase.checks and not rows:
+            raise UmbrageError("`checks` needs dev rows. Set data.dev_share.")
+        self._rows, self._patience = rows, phase.patience
+        self._steps = {phase.steps * check // phase.checks for check in range(1, phase.checks + 1)}
+        self.losses: dict[int, float] = {}  # by step
+        self._weights: dict[str, Tensor] = {}
+
+    @property
+    def best_step(self) -> int | None:
+        return min(self.losses, key=self.losses.__getitem__, default=None)
+
+    def on_train_batch_end(self, trainer: lightning.Trainer, lesson: Any, *_: Any) -> None:
+        step = trainer.global_step
+        if step not in self._steps:
+            return
+        lesson.eval()
+        with torch.no_grad(), half_precision():
+            total = sum(lesson.row_losses(batch).sum() for _, batch in sorted_batches(self._rows))
+        lesson.train()
+        self.losses[step] = round(float(total) / len(self._rows), 5)
+        log.info("Step %d: dev loss %.4f", step, self.losses[step])
+        if step == self.best_step:
+            self._weights = {name: tensor.clone() for name, tensor in lesson.state_dict().items()}
+        elif self._patience and self.best_step not in list(self.losses)[-self._patience :]:
+            trainer.should_stop = True
+
+    def on_train_end(self, trainer: lightning.Trainer, lesson: lightning.LightningModule) -> None:
+        if self._weights:
+            lesson.load_state_dict(self._weights)
+            self._weights = {}
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"losses": self.losses, "weights": self._weights}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.losses, self._weights = state_dict["losses"], state_dict["weights"]
+
+
+def dev_auc(trained: Trained, examples: Sequence[Example]) -> dict[str, list[float]]:
     """For each set that has both classes, and for their mean: one AUC a stage."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    network.to(device).eval()
-    pairs = [(each, encode(each, tokenizer, window=window)) for each in examples if each.toxic is not None]
-    pairs.sort(key=lambda pair: len(pair[1].ids))
-    by_set = defaultdict(list)
-    for start in range(0, len(pairs), _BATCH_ROWS):
-        chosen, rows = zip(*pairs[start : start + _BATCH_ROWS], strict=True)
-        batch = collate(rows)
-        with torch.autocast(device, torch.bfloat16, enabled=device == "cuda"):
-            stages, _ = network(embeddings[batch.ids].to(device), batch.mask.to(device))
-        logits = torch.stack([stage.text[:, TOXIC] for stage in stages], dim=1).tolist()
-        for example, row in zip(chosen, logits, strict=True):
-            by_set[example.source].append([example.toxic, *row])
+    examples = [example for example in examples if example.toxic is not None]
+    logits, labels = trained.toxicity_logits(examples), np.array([example.toxic for example in examples])
+    sources = np.array([example.source for example in examples])
     results = {}
-    for source, rows_of_set in sorted(by_set.items()):
-        labels, *by_stage = np.array(rows_of_set).T
-        if 0 < labels.mean() < 1:
-            results[source] = [float(auc(labels == 1, logits) or 0) for logits in by_stage]
+    for source in np.unique(sources).tolist():
+        rows = sources == source
+        if 0 < labels[rows].mean() < 1:
+            results[source] = [float(auc(labels[rows], column) or 0) for column in logits[rows].T]
     return results | {"mean": [fmean(column) for column in zip(*results.values(), strict=True)]}

@@ -64,7 +64,7 @@ def _check_enough(examples: Sequence[Example]) -> None:
 
 
 def _recipe(train: Sequence[Example], start: Bundle) -> Recipe:
-    tokenizer, manifest = Tokenizer(start.folder), start.manifest
+    tokenizer, manifest = Tokenizer(start.folder, start.manifest.cleaning), start.manifest
     tokens = sum(min(len(tokenizer.tokenize(each.text).ids), manifest.window) + 2 for each in train)
     tokens += round(len(train) * _REHEARSED_ROWS_PER_OWN * _REHEARSED_TOKENS_PER_ROW)
     phase = Phase(
@@ -81,6 +81,7 @@ def _recipe(train: Sequence[Example], start: Bundle) -> Recipe:
     return Recipe(
         name=manifest.name,
         version=f"{manifest.version}+tuned",
+        cleaning=manifest.cleaning,
         window=manifest.window,
         window_overlap=manifest.window_overlap,
         data=Data(

@@ -31,6 +31,8 @@ def fit_languages(examples: Sequence[Example], folder: Path) -> list[str]:
     languages = sorted(
         name for name, sets in by_language.items() if sum(map(len, sets.values())) >= _FEWEST_TEXTS
     )
+    if len(languages) == 1:  # it would be the guess for every text
+        languages = []
 
     features, labels = [], []
     for label, language in enumerate(languages):

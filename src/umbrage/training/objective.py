@@ -2,11 +2,13 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from umbrage.detection import outputs
 from umbrage.detection.analysis import CATEGORIES
 from umbrage.nn.loss import choice_loss, cross_entropy, fused_loss, squared_error
 from umbrage.nn.network import StageOutput
+from umbrage.training.entity_tags import NO_TAG
 from umbrage.training.recipe import Loss
 
 _HATE = outputs.CATEGORY.start + CATEGORIES.index("identity_attack")
@@ -50,6 +52,13 @@ def detail_loss(
     errors = cross_entropy(output.tokens[..., : outputs.TOKEN_OUTPUTS], token_labels)
     tokens = (errors.sum(1) / labelled_tokens.sqrt()).sum(1)
     return loss + if_toxic * (weights.hierarchy * hierarchy + weights.tokens * tokens)
+
+
+def entity_loss(output: StageOutput, tags: Tensor) -> Tensor:
+    assert output.tokens is not None
+    logits = output.tokens[..., outputs.ENTITY_TAGS].flatten(0, 1)
+    errors = functional.cross_entropy(logits, tags.flatten(), ignore_index=NO_TAG, reduction="none")
+    return errors.view_as(tags).sum(1) / (tags != NO_TAG).sum(1).clamp(min=1).sqrt()
 
 
 def toxicity_labels(text_labels: Tensor, logits: Tensor) -> Tensor:

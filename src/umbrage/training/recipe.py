@@ -1,11 +1,22 @@
 """What a recipe file may say. docs/training.md explains each key."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated, Literal
 
 import msgspec
 
 from umbrage.detection.bundle import Exit, Sentences
+from umbrage.detection.cleaning import Cleaning
 from umbrage.errors import UmbrageError
+from umbrage.evaluation.experiments import Test
+from umbrage.nn.graph import Graph
+from umbrage.nn.network import HeadName
+from umbrage.training.recipe_file import read_settings
+
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+_Label = Literal["toxic", "targeted", "target_type", "targets", "spans", "intensity", "entities"]
+_WORD_HEADS = ("cnn", "bi-lstm", "bi-gru")
 
 
 class _Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -15,6 +26,12 @@ class _Section(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 class Data(_Section, frozen=True, kw_only=True):
     sets: list[str] | None = None  # None: all that the shipped model may use
     allow_restricted: bool = False
+    files: dict[str, str] = {}  # labelled tables of your own, each with the name of its label column
+    languages: list[str] = []  # empty means all
+    labels: dict[str, list[_Label]] = {}  # for a set named here, the only labels that are learnt
+    dev_share: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0  # in place of the sets' own dev splits
+    rows: _Count = 0  # at most this many training rows, the same ones each time; 0 means all
+    upsample: bool = False  # repeat the rarer class until the two are equal
     written_draws: int = 0
     size_exponent: float = 1.0  # a set is drawn in proportion to its rows to this power
     weights: dict[str, float] = {}
@@ -43,17 +60,36 @@ class Loss(_Section, frozen=True, kw_only=True):
 
 
 class Model(_Section, frozen=True, kw_only=True):
-    """Where a network starts: a published XLM-R, or a bundle (a folder, or "shipped")."""
+    """Where a network starts: a published encoder, a bundle (a folder, or "shipped"), or word vectors."""
 
     pretrained: str | None = None
     bundle: str | None = None
+    word_vectors: str | None = None  # fastText's file, or "trained": on the training texts
     layers: int | None = None
     exits: tuple[int, ...] = ()
+    # "tuned" is the exact table, which learns too; "shipped" is the bundled model's, already compressed.
+    embeddings: Literal["compressed", "tuned", "shipped"] = "compressed"
     bytes_per_token: int = 256
+    head: HeadName = "capsules"
+    head_width: _Count = 128  # what the GRU reads; 0 for the encoder's full width
+    capsules: int = 10
+    routing_rounds: int = 3
+    graph: Graph | None = None
+    parser: str | None = None  # for the graph: a parser's run folder or bundle, or UDPipe's model file
 
     def __post_init__(self) -> None:
-        if (self.pretrained is None) == (self.bundle is None):
-            raise ValueError("give either `pretrained` or `bundle`")
+        if [self.pretrained, self.bundle, self.word_vectors].count(None) != 2:
+            raise ValueError("give one of `pretrained`, `bundle` and `word_vectors`")
+        if bool(self.word_vectors) != (self.head in _WORD_HEADS):
+            raise ValueError(f"`word_vectors` and the heads {', '.join(_WORD_HEADS)} need each other")
+        if not self.pretrained and self.embeddings != "compressed":
+            raise ValueError("`embeddings` needs `pretrained`")
+        if self.bundle and self.head != "capsules":
+            raise ValueError("a `bundle` keeps its own head")
+        if self.exits and not self.head_width:
+            raise ValueError("`exits` need a `head_width`")
+        if bool(self.graph) != bool(self.parser):
+            raise ValueError("`graph` and `parser` need each other")
 
 
 class Pruning(_Section, frozen=True, kw_only=True):
@@ -74,18 +110,28 @@ class Phase(_Section, frozen=True, kw_only=True):
     name: str
     model: str
     steps: int
-    batch_tokens: int
+    batch_tokens: _Count = 0  # rows drawn by weight and augmented; or else
+    batch_rows: _Count = 0  # every row once a pass, unchanged
     learning_rate: float
     head_learning_rate: float = 1e-3
+    plain_adam: bool = False  # Adam with its usual settings: no weight decay and no clipping
     warmup: float = 0.06
     final_rate_share: float = 0.0
     dropout: float = 0.0
     rounding: bool = False  # train with int8 rounding in place
     keep: list[float] = []  # for each exit, about what share of the tokens goes on
     weights: dict[str, float] = {}  # in place of those of [data]
-    dev_rows: int = 500  # from each set, for the check after the phase
+    dev_rows: int = 500  # from each set, for the checks
+    checks: _Count = 0  # how often the dev loss is measured on the way; the best weights are kept
+    patience: _Count = 0  # stop after so many checks in a row without a new best; 0 means never
     pruning: Pruning | None = None
     teacher: Teaching | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.batch_tokens) == bool(self.batch_rows):
+            raise ValueError("give either `batch_tokens` or `batch_rows`")
+        if self.checks and (self.pruning or not self.dev_rows):
+            raise ValueError("`checks` needs `dev_rows`, and does not go with `pruning`")
 
 
 class Calibrating(_Section, frozen=True, kw_only=True):
@@ -107,33 +153,51 @@ class Recipe(_Section, frozen=True, kw_only=True):
     name: str
     version: str
     seed: int = 1
+    cleaning: Cleaning = "umbrage"
     window: int = 254
     window_overlap: int = 32
     data: Data = Data()
     augmentation: Augmentation = Augmentation()
     loss: Loss = Loss()
-    models: dict[str, Model]
-    phases: list[Phase]
+    models: dict[str, Model] = {}
+    phases: list[Phase] = []
+    tf_idf: bool = False  # logistic regression, in place of models and phases
     calibration: Calibrating = Calibrating()
+    tests: list[Test] = []
+    results: str | None = None  # the folder for the tests' results; the default is the run's
 
     def __post_init__(self) -> None:
+        if self.tf_idf:
+            if self.phases or not self.tests:
+                raise ValueError("`tf_idf` needs tests, and has no phases")
+            return
         if not self.phases or len({phase.name for phase in self.phases}) < len(self.phases):
             raise ValueError("give at least one phase, and each its own name")
         for phase in self.phases:
-            for model in (phase.model, *([phase.teacher.model] if phase.teacher else [])):
-                if model not in self.models:
-                    raise ValueError(
-                        f"phase {phase.name!r} names the model {model!r}, which is not in [models]"
-                    )
+            self._check(phase)
         last = self.models[self.phases[-1].model]
         if last.pretrained and len(self.calibration.exits) not in (0, len(last.exits)):
             raise ValueError(
                 f"calibration.exits needs {len(last.exits)} entries, one for each of the model's"
             )
 
+    def _check(self, phase: Phase) -> None:
+        for model in (phase.model, *([phase.teacher.model] if phase.teacher else [])):
+            if model not in self.models:
+                raise ValueError(f"phase {phase.name!r} names the model {model!r}, which is not in [models]")
+        teacher = phase.teacher and self.models[phase.teacher.model]
+        if teacher and (teacher.graph or teacher.head != "capsules"):
+            raise ValueError("a teacher needs the capsule head, and no graph")
+        data = self.data
+        if phase.batch_tokens and (data.upsample or self.models[phase.model].embeddings == "tuned"):
+            raise ValueError("`upsample` and tuned embeddings need `batch_rows`")
+        weighted = data.weights or phase.weights or data.toxic_share or data.size_exponent != 1
+        if phase.batch_rows and (weighted or self.augmentation != Augmentation()):
+            raise ValueError("weights and augmentation need `batch_tokens`")
 
-def read_recipe(path: Path) -> Recipe:
+
+def read_recipe(path: Path, changes: Sequence[str] = ()) -> Recipe:
     try:
-        return msgspec.toml.decode(path.read_bytes(), type=Recipe)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.convert(read_settings(path, changes), Recipe)
+    except msgspec.ValidationError as error:
         raise UmbrageError(f"{path}: {error}") from error

@@ -1,44 +1,73 @@
 """A training run: a folder in which each finished step leaves its result, so that it can stop and go on."""
 
 import logging
+import shutil
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from itertools import chain
 from pathlib import Path
+from typing import NoReturn
 
 import lightning
 import msgspec
-import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
 
 from umbrage.corpus.example import Example
-from umbrage.detection.bundle import SHIPPED_BUNDLE, Bundle
+from umbrage.detection.batching import Workers
+from umbrage.detection.bundle import ParserName
+from umbrage.detection.engine import OnnxEngine
+from umbrage.detection.parsers import open_parser
 from umbrage.detection.tokenizer import Tokenizer
+from umbrage.detection.trees import Parser, Tree
 from umbrage.errors import UmbrageError
+from umbrage.evaluation.experiments import Test
+from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
-from umbrage.nn.storage import embedding_matrix, load_network, network_from_bundle, save_network
+from umbrage.nn.storage import load_network, save_network
+from umbrage.nn.table import Table, with_changes
 from umbrage.training.calibration import spread
-from umbrage.training.dev_check import dev_auc
-from umbrage.training.export import copy_vocabulary, export_bundle
-from umbrage.training.pretrained import Pretrained
-from umbrage.training.recipe import Model, Phase, Recipe
-from umbrage.training.sampling import Blocks
+from umbrage.training.dev_check import KeepBest, dev_auc
+from umbrage.training.encoding import Encode, encode
+from umbrage.training.export import export_bundle
+from umbrage.training.inference import DEVICE, Trained
+from umbrage.training.recipe import Augmentation, Phase, Recipe
+from umbrage.training.results import Predict, phase_facts, tf_idf_predictions, write_tested
+from umbrage.training.run_folder import RECIPE_FILE, claim, kept, stored_recipe
+from umbrage.training.sampling import Blocks, Passes
+from umbrage.training.starts import NETWORK_FILE, Start
 from umbrage.training.teaching import Teacher
 from umbrage.training.trainer import Lesson, train
 
 log = logging.getLogger(__name__)
 
-_NETWORK_FILE = "network.safetensors"
+_TABLE_FILE, _FACTS_FILE = "table-changes.safetensors", "facts.json"
+
+
+def _no_data(*_: object) -> NoReturn:
+    raise UmbrageError("The run's folder lacks its rows. Run its recipe again.")
 
 
 class Run:
-    def __init__(self, recipe: Recipe, folder: Path, load_examples: Callable[[], list[Example]]) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        folder: Path,
+        load_examples: Callable[[], list[Example]] = _no_data,
+        load_test: Callable[[Test], list[Example]] = _no_data,
+    ) -> None:
         self.recipe, self.folder = recipe, folder
-        self._load_examples = load_examples
-        self._embeddings = cache(lambda model: embedding_matrix(self._start(model)))
-        self._claim_folder()
+        self._load_examples, self._load_test = load_examples, load_test
+        self._starts = {
+            name: Start(model, recipe, folder / "starts" / name) for name, model in recipe.models.items()
+        }
+        self._encoder = cache(self._new_encoder)
+        claim(folder, recipe)
 
     def train(self, *, until: str | None = None) -> None:
-        """`until` names a phase, or "prepare": after that, training needs nothing outside the folder."""
+        """`until` names a phase, or "prepare": after that, training needs no data from outside the folder."""
         phases = self.recipe.phases
         steps = ["prepare", *(phase.name for phase in phases)]
         if until and until not in steps:
@@ -46,48 +75,74 @@ class Run:
         if not self._train_examples:
             raise UmbrageError("The recipe has no training rows.")
         log.info("%s training rows", f"{len(self._train_examples):,}")
-        for model in self.recipe.models:
-            self._start(model)
+        unseen = [replace(example, split="test") for example in chain(*self._tests.values())]
+        for start in self._starts.values():
+            start.prepare(self._examples + unseen)
         done = [index + 1 for index, phase in enumerate(phases) if self._result(phase).exists()]
         stop = steps.index(until) if until else len(phases)
         for index in range(max(done, default=0), stop):
             self._train_phase(phases[index], phases[:index])
 
+    def test(self) -> Path:
+        """Run the recipe's tests on the weights as trained, and return the results file."""
+        recipe, train = self.recipe, self._train_examples
+        log.info("Testing on %s rows", f"{sum(map(len, self._tests.values())):,}")
+        predict: Predict = partial(tf_idf_predictions, train=train)
+        facts = {"device": "CPU"}
+        if not recipe.tf_idf:
+            predict = self._trained().predictions
+            facts = msgspec.json.decode(self._result(recipe.phases[-1], _FACTS_FILE).read_bytes())
+        path = Path(recipe.results or self.folder) / f"{recipe.name}.json"
+        write_tested(path, predict, train=train, tests=self._tests, facts=facts)
+        return path
+
+    def check_exportable(self) -> None:
+        if self.recipe.tf_idf or not self._starts[self.recipe.phases[-1].model].is_xlm_r:
+            raise UmbrageError(
+                "Only a model on XLM-R can become a bundle. Give the recipe tests, and leave out --output."
+            )
+
     def export(self, destination: Path) -> None:
-        last = self.recipe.phases[-1]
-        parent = self.recipe.models[last.model].bundle
+        phases, last = self.recipe.phases, self.recipe.phases[-1]
+        start, embeddings = self._starts[last.model], self._embeddings(last.model, phases)
+        network = load_network(self._result(last))
+        if start.is_exact:
+            Lesson(network, Table(embeddings), self._sampler(last), None, last, self.recipe.loss).to(
+                DEVICE
+            ).start_rounding()
         export_bundle(
-            load_network(self._result(last)),
+            network,
             recipe=self.recipe,
-            vocabulary=self._start(last.model),
-            parent=_open_bundle(parent) if parent else None,
+            add_vocabulary=partial(start.add_vocabulary, embeddings=embeddings),
+            add_parser=partial(_add_parser, start.parser),
+            parent=start.parent,
             train=self._train_examples,
             dev=self._dev_examples(self.recipe.calibration.rows_per_set),
             destination=destination,
         )
 
-    def _claim_folder(self) -> None:
-        """Results of another recipe must never pass for this one's. Naming and calibration may change."""
-        settings = msgspec.to_builtins(self.recipe)
-        content = msgspec.json.encode(
-            {k: v for k, v in settings.items() if k not in ("name", "version", "calibration")}
-        )
-        path = self.folder / "recipe.json"
-        self.folder.mkdir(parents=True, exist_ok=True)
-        if path.exists() and path.read_bytes() != content:
-            raise UmbrageError(
-                f"{self.folder} holds a run of another recipe. Name another folder with --run."
-            )
-        path.write_bytes(content)
+    def parser(self) -> Parser:
+        """The parser that this run has trained, in torch."""
+        recipe = self.recipe
+        if not recipe.phases or (start := self._starts[recipe.phases[-1].model]).model.head != "parser":
+            raise UmbrageError(f"{self.folder} is not the run of a parser.")
+        if not self._result(recipe.phases[-1]).exists():
+            raise UmbrageError(f"The parser in {self.folder} has not finished training.")
+        assert isinstance(start.tokenizer, Tokenizer)
+        return self._trained().parser(start.tokenizer, window=recipe.window)
 
     @cached_property
     def _examples(self) -> list[Example]:
-        path = self.folder / "examples.msgpack"
-        if not path.exists():
-            partial = path.with_suffix(".partial")
-            partial.write_bytes(msgspec.msgpack.encode(self._load_examples()))
-            partial.replace(path)
-        return msgspec.msgpack.decode(path.read_bytes(), type=list[Example])
+        return kept(self.folder / "examples.msgpack", list[Example], self._load_examples)
+
+    @cached_property
+    def _tests(self) -> dict[str, list[Example]]:
+        def load() -> dict[str, list[Example]]:
+            return {test.name: self._load_test(test) for test in self.recipe.tests}
+
+        return (
+            kept(self.folder / "tests.msgpack", dict[str, list[Example]], load) if self.recipe.tests else {}
+        )
 
     @cached_property
     def _train_examples(self) -> list[Example]:
@@ -100,60 +155,108 @@ class Run:
                 by_set[example.source].append(example)
         return [example for rows in by_set.values() for example in spread(rows, rows_per_set)]
 
-    def _start(self, model: str) -> Path:
-        folder = self.folder / "starts" / model
-        if not (folder / _NETWORK_FILE).exists():
-            log.info("Preparing the model %r", model)
-            folder.mkdir(parents=True, exist_ok=True)
-            torch.manual_seed(self.recipe.seed)
-            network = _starting_network(self.recipe.models[model], folder)
-            save_network(network, folder / _NETWORK_FILE, packed=True)
-        return folder
+    def _new_encoder(self, model: str) -> Encode:
+        start, trees = self._starts[model], None
+        if parser := start.parser:
+            if self.recipe.augmentation != Augmentation():
+                raise UmbrageError("Graph attention does not go with augmentation: each text is parsed once.")
+            texts = list({each.text for each in chain(self._examples, *self._tests.values())})
+            trees = kept(
+                self.folder / f"trees-{model}.msgpack", dict[str, Tree], lambda: _trees(texts, start, parser)
+            )
+        return partial(encode, tokenizer=start.tokenizer, window=self.recipe.window, trees=trees)
 
-    def _result(self, phase: Phase) -> Path:
-        return self.folder / "phases" / phase.name / _NETWORK_FILE
+    def _sampler(self, phase: Phase) -> Blocks | Passes:
+        kind = Passes if phase.batch_rows else Blocks
+        return kind(self._train_examples, self._encoder(phase.model), self.recipe, phase)
 
-    def _latest(self, model: str, earlier: list[Phase]) -> Network:
+    def _result(self, phase: Phase, name: str = NETWORK_FILE) -> Path:
+        return self.folder / "phases" / phase.name / name
+
+    def _latest(self, model: str, earlier: Sequence[Phase]) -> Network:
         results = [self._result(phase) for phase in earlier if phase.model == model]
-        return load_network(results[-1] if results else self._start(model) / _NETWORK_FILE)
+        return load_network(results[-1]) if results else self._starts[model].network()
+
+    def _embeddings(self, model: str, earlier: Sequence[Phase]) -> Tensor:
+        vectors = self._starts[model].embeddings
+        for phase in earlier:
+            if phase.model == model and self.recipe.models[model].embeddings == "tuned":
+                vectors = with_changes(vectors, load_file(self._result(phase, _TABLE_FILE)))
+        return vectors
+
+    def _trained(self) -> Trained:
+        phases, model = self.recipe.phases, self.recipe.phases[-1].model
+        network = self._latest(model, phases)
+        for layer in int8_layers(network).values():
+            layer.rounding = phases[-1].rounding
+        return Trained(network, Table(self._embeddings(model, phases)), self._encoder(model))
 
     def _train_phase(self, phase: Phase, earlier: list[Phase]) -> None:
-        recipe, folder = self.recipe, self._result(phase).parent
-        network, embeddings = self._latest(phase.model, earlier), self._embeddings(phase.model)
-        tokenizer = Tokenizer(self._start(phase.model))
+        recipe, start, folder = self.recipe, self._starts[phase.model], self._result(phase).parent
+        network, sampler, encoder = (
+            self._latest(phase.model, earlier),
+            self._sampler(phase),
+            self._encoder(phase.model),
+        )
+        tuned = (
+            sampler.token_ids() if isinstance(sampler, Passes) and start.model.embeddings == "tuned" else ()
+        )
+        table = Table(self._embeddings(phase.model, earlier), tuned)
         lightning.seed_everything(recipe.seed, verbose=False)
         teacher = None
         if teaching := phase.teacher:
             model = teaching.model
-            teacher = Teacher(self._latest(model, earlier), self._embeddings(model), network.shape, teaching)
-        blocks = Blocks(self._train_examples, tokenizer, recipe, phase)
-        lesson = Lesson(network, embeddings, blocks, teacher, phase, recipe.loss)
+            teacher = Teacher(
+                self._latest(model, earlier), self._embeddings(model, earlier), network.shape, teaching
+            )
+        lesson = Lesson(network, table, sampler, teacher, phase, recipe.loss)
+        dev = self._dev_examples(phase.dev_rows)
+        best = KeepBest([encoder(example) for example in dev] if phase.checks else [], phase)
         folder.mkdir(parents=True, exist_ok=True)
-        network = train(lesson, steps=phase.steps, folder=folder)
+        network = train(lesson, steps=phase.steps, folder=folder, callbacks=[best])
 
-        last = phase is recipe.phases[-1]
-        if last:
+        # Exact weights are tested as they are, and rounded only for export.
+        packed = phase is recipe.phases[-1] and not start.is_exact
+        if packed:
             lesson.network = network
-            lesson.start_rounding()
-        save_network(network, self._result(phase), packed=last)
+            lesson.to(DEVICE).start_rounding()
+        if tuned:
+            save_file(
+                {name: tensor.cpu() for name, tensor in table.state_dict().items()}, folder / _TABLE_FILE
+            )
+        (folder / _FACTS_FILE).write_bytes(
+            msgspec.json.encode(phase_facts(start.model, lesson.global_step, best))
+        )
+        save_network(network, self._result(phase), packed=packed)
         (folder / "checkpoint.ckpt").unlink(missing_ok=True)
-        if dev := self._dev_examples(phase.dev_rows):
-            results = dev_auc(network, embeddings, tokenizer, dev, window=recipe.window)
+        if any(example.toxic is not None for example in dev):
+            results = dev_auc(Trained(network, table, encoder), dev)
             (folder / "dev-auc.json").write_bytes(msgspec.json.encode(results))
             log.info("%s: mean dev AUC by exit: %s", phase.name, [round(auc, 4) for auc in results["mean"]])
 
 
-def _open_bundle(name: str) -> Bundle:
-    return Bundle.open(SHIPPED_BUNDLE if name == "shipped" else Path(name))
+def _run_in(path: Path) -> Run | None:
+    return Run(stored_recipe(path), path) if (path / RECIPE_FILE).exists() else None
 
 
-def _starting_network(model: Model, folder: Path) -> Network:
-    """The network; its tokenizer and embedding table are written to the folder."""
-    if model.pretrained:
-        pretrained = Pretrained(model.pretrained)
-        pretrained.save_vocabulary(folder, bytes_per_token=model.bytes_per_token)
-        return pretrained.network(layers=model.layers, exits=model.exits)
-    assert model.bundle
-    bundle = _open_bundle(model.bundle)
-    copy_vocabulary(bundle.folder, folder)
-    return network_from_bundle(bundle)
+def _trees(texts: Sequence[str], start: Start, source: Path) -> dict[str, Tree]:
+    if not source.exists():
+        raise UmbrageError(f"There is no parser at {source}. Train recipes/papers/parser.toml first.")
+    log.info("Parsing %s texts", f"{len(texts):,}")
+    run = _run_in(source)
+    parser = run.parser() if run else open_parser(source, OnnxEngine, Workers(None))
+    trees = parser.parse([start.tokenizer.tokenize(text).cleaned.text for text in texts])
+    return dict(zip(texts, trees, strict=True))
+
+
+def _add_parser(source: Path | None, bundle_folder: Path) -> ParserName | None:
+    if source is None:
+        return None
+    if source.is_file():
+        shutil.copyfile(source, bundle_folder / "parser.udpipe")
+        return "parser.udpipe"
+    if run := _run_in(source):
+        run.export(bundle_folder / "parser")
+    else:
+        shutil.copytree(source, bundle_folder / "parser")
+    return "parser"

@@ -3,7 +3,8 @@
 import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice
+from functools import cache
+from itertools import accumulate, chain, count, cycle, islice
 from random import Random
 
 import numpy as np
@@ -11,9 +12,8 @@ from msgspec.structs import replace
 from torch.utils.data import DataLoader, Dataset
 
 from umbrage.corpus.example import Example
-from umbrage.detection.tokenizer import Tokenizer
 from umbrage.training.augmentation import Augmenter, excerpt
-from umbrage.training.encoding import Batch, Row, collate, encode
+from umbrage.training.encoding import Batch, Encode, Row, collate
 from umbrage.training.recipe import Data, Phase, Recipe
 
 # Rows are sorted by length within a block of batches, which keeps padding near a tenth.
@@ -43,10 +43,10 @@ def biased_sources(examples: Sequence[Example], data: Data) -> list[str]:
 
 
 class Blocks(Dataset[list[Batch]]):
-    def __init__(
-        self, examples: Sequence[Example], tokenizer: Tokenizer, recipe: Recipe, phase: Phase
-    ) -> None:
-        self._examples, self._tokenizer, self._recipe, self._phase = examples, tokenizer, recipe, phase
+    """Rows drawn by weight and augmented, in batches of so many tokens."""
+
+    def __init__(self, examples: Sequence[Example], encode: Encode, recipe: Recipe, phase: Phase) -> None:
+        self._examples, self._encode, self._recipe, self._phase = examples, encode, recipe, phase
         data = replace(recipe.data, weights=recipe.data.weights | phase.weights)
         self._cumulative = list(accumulate(row_weights(examples, data)))
         self._augment = Augmenter(examples, recipe.augmentation)
@@ -76,8 +76,9 @@ class Blocks(Dataset[list[Batch]]):
         example = self._augment(example, rng)
         if self._phase.teacher and rng.random() < self._recipe.augmentation.unlabelled:
             example = excerpt(example, rng)
-        source = self.sources.get(example.source, 0)
-        return encode(example, self._tokenizer, window=self._recipe.window, source=source)
+        row = self._encode(example)
+        row.source = self.sources.get(example.source, 0)
+        return row
 
     def batches_from(self, step: int, *, workers: int) -> Iterator[Batch]:
         first, skipped = divmod(step, _BLOCK_BATCHES)
@@ -88,3 +89,37 @@ class Blocks(Dataset[list[Batch]]):
             self, batch_size=None, sampler=indices, num_workers=workers, pin_memory=workers > 0
         )
         return islice(chain.from_iterable(loader), skipped, None)
+
+
+class Passes:
+    """Every row once a pass, unchanged, in batches of so many rows: as the papers train."""
+
+    def __init__(self, examples: Sequence[Example], encode: Encode, recipe: Recipe, phase: Phase) -> None:
+        self._row = cache(lambda index: encode(examples[index]))
+        self._indices = upsampled(examples) if recipe.data.upsample else list(range(len(examples)))
+        self._seed, self._size = f"{recipe.seed} {phase.name}", phase.batch_rows
+        self.sources: dict[str, int] = {}
+
+    def token_ids(self) -> set[int]:
+        return set(chain.from_iterable(self._row(index).ids for index in self._indices))
+
+    def draw(self, rng: Random) -> Row:
+        return self._row(rng.choice(self._indices))
+
+    def batches_from(self, step: int, *, workers: int) -> Iterator[Batch]:
+        """It needs no workers, since each row is encoded once."""
+        return map(collate, islice(self._batches(), step, None))
+
+    def _batches(self) -> Iterator[list[Row]]:
+        rng, size = Random(self._seed), self._size
+        order = chain.from_iterable(rng.sample(self._indices, len(self._indices)) for _ in count())
+        while True:
+            rows = sorted(map(self._row, islice(order, _BLOCK_BATCHES * size)), key=lambda row: len(row.ids))
+            yield from rng.sample([rows[at : at + size] for at in range(0, len(rows), size)], _BLOCK_BATCHES)
+
+
+def upsampled(examples: Sequence[Example]) -> list[int]:
+    """Every row's index, and those of the rarer class again until the classes are equal."""
+    classes = ([i for i, each in enumerate(examples) if each.toxic is label] for label in (True, False))
+    rare, common = sorted(classes, key=len)
+    return [*range(len(examples)), *islice(cycle(rare), len(common) - len(rare))]

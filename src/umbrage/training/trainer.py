@@ -1,7 +1,7 @@
 """One phase of training, on Lightning."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 from random import Random
@@ -9,38 +9,42 @@ from typing import Any
 
 import lightning
 import torch
-from lightning.pytorch.callbacks import ModelCheckpoint, TQDMProgressBar
+from lightning.pytorch.callbacks import Callback, ModelCheckpoint, TQDMProgressBar
 from torch import Tensor, nn
 
 from umbrage.detection.outputs import TOXIC
+from umbrage.errors import UmbrageError
 from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
+from umbrage.nn.parser import parser_loss
 from umbrage.nn.pruning import Pruner
+from umbrage.nn.table import Table
 from umbrage.training.encoding import Batch, collate
-from umbrage.training.objective import detail_loss, toxicity_labels, toxicity_loss
+from umbrage.training.objective import detail_loss, entity_loss, toxicity_labels, toxicity_loss
 from umbrage.training.recipe import Loss, Phase
-from umbrage.training.sampling import Blocks
+from umbrage.training.sampling import Blocks, Passes
 from umbrage.training.teaching import Teacher
 
 _CHECKPOINT_EVERY = timedelta(minutes=5)
 _EXIT_WEIGHT = 0.3
 _BIAS_GAIN = 5  # so that a set's bias term settles before the network learns to tell the sets apart
 _RANGE_SAMPLE_ROWS = 128
+_SMALL_BATCH_TOKENS = 4096
 
 
 class Lesson(lightning.LightningModule):
     def __init__(
         self,
         network: Network,
-        embeddings: Tensor,
-        blocks: Blocks,
+        embeddings: Table,
+        blocks: Blocks | Passes,
         teacher: Teacher | None,
         phase: Phase,
         loss: Loss,
     ) -> None:
         super().__init__()
         self.network, self.teacher = network.train(), teacher
-        self.embeddings = nn.Buffer(embeddings, persistent=False)
+        self.embeddings = embeddings
         self.set_bias = nn.Embedding(len(blocks.sources) + 1, 1, padding_idx=0)
         nn.init.zeros_(self.set_bias.weight)
         pruning = phase.pruning
@@ -49,8 +53,9 @@ class Lesson(lightning.LightningModule):
         network.set_dropout(phase.dropout)
 
     def train_dataloader(self) -> Iterator[Batch]:
-        # On a CPU the network needs every core; a GPU needs many to keep it fed.
-        workers = min(12, (os.cpu_count() or 1) - 1) if self.device.type == "cuda" else 0
+        # On a CPU the network needs every core; a GPU needs many to keep it fed with large batches.
+        hungry = self.device.type == "cuda" and self._phase.batch_tokens > _SMALL_BATCH_TOKENS
+        workers = min(12, (os.cpu_count() or 1) - 1) if hungry else 0
         yield from self._blocks.batches_from(self.global_step, workers=workers)
 
     def on_train_start(self) -> None:
@@ -63,7 +68,16 @@ class Lesson(lightning.LightningModule):
         # The shares vary, so that others can be chosen after training.
         power = Random(self.global_step).uniform(0.3, 1.7)
         keep = [share**power for share in self._phase.keep]
-        stages, _ = self.network(self.embeddings[batch.ids], batch.mask, keep=keep)
+        loss = self.row_losses(batch, keep=keep).mean()
+        self.log("loss", loss, prog_bar=True, logger=False)
+        return loss
+
+    def row_losses(self, batch: Batch, *, keep: Sequence[float] = ()) -> Tensor:
+        stages, _ = self.network(self.embeddings(batch.ids), batch.mask, keep=keep, distances=batch.distances)
+        if self.network.shape.head == "parser":
+            if batch.tree_labels is None:
+                raise UmbrageError("A parser learns from treebanks alone. Name only those in data.sets.")
+            return parser_loss(stages[-1].tokens, batch.mask, batch.tree_labels)
         toxic = toxicity_labels(batch.text_labels, stages[-1].text)
         bias = _BIAS_GAIN * self.set_bias(batch.sources)[:, 0]
         losses = [
@@ -71,12 +85,12 @@ class Lesson(lightning.LightningModule):
             + detail_loss(stage, batch.text_labels, batch.token_labels, self._weights)
             for stage in stages
         ]
+        if batch.entity_tags is not None and self.network.shape.head == "pooled":
+            losses[-1] = losses[-1] + self._weights.tokens * entity_loss(stages[-1], batch.entity_tags)
         if self.teacher:
             taught = self.teacher.loss(batch, stages, self._weights)
             losses = [self.teacher.settings.labels * a + b for a, b in zip(losses, taught, strict=True)]
-        loss = (losses[-1] + _EXIT_WEIGHT * sum(losses[:-1])).mean()
-        self.log("loss", loss, prog_bar=True, logger=False)
-        return loss
+        return losses[-1] + _EXIT_WEIGHT * sum(losses[:-1])
 
     def on_before_optimizer_step(self, optimizer: Any) -> None:
         if self.pruner:
@@ -91,15 +105,15 @@ class Lesson(lightning.LightningModule):
         phase = self._phase
         groups: dict[float, list[Tensor]] = {phase.learning_rate: [], phase.head_learning_rate: []}
         for name, parameter in self.named_parameters():
-            pretrained = ".layers." in name or ".positions." in name
+            pretrained = ".layers." in name or ".positions." in name or name.startswith("embeddings.")
             if parameter.requires_grad:
                 groups[phase.learning_rate if pretrained else phase.head_learning_rate].append(parameter)
-        optimizer = torch.optim.AdamW(
-            [{"params": parameters, "lr": rate} for rate, parameters in groups.items()],
-            betas=(0.9, 0.98),
-            eps=1e-6,
-            fused=True,
-        )
+        by_rate = [{"params": parameters, "lr": rate} for rate, parameters in groups.items()]
+        optimizer: torch.optim.Optimizer
+        if phase.plain_adam:
+            optimizer = torch.optim.Adam(by_rate, fused=True)
+        else:
+            optimizer = torch.optim.AdamW(by_rate, betas=(0.9, 0.98), eps=1e-6, fused=True)
 
         def rate_share(step: int) -> float:
             rising = (step + 1) / max(1, phase.warmup * phase.steps)
@@ -109,6 +123,8 @@ class Lesson(lightning.LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
     def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
+        if self._phase.plain_adam:
+            return
         # Lightning's own clipping refuses a fused optimiser, for a reason that holds only in fp16.
         nn.utils.clip_grad_norm_([p for group in optimizer.param_groups for p in group["params"]], 1.0)
 
@@ -116,17 +132,17 @@ class Lesson(lightning.LightningModule):
     def start_rounding(self) -> None:
         """Fit the int8 ranges that are not yet fixed, each on inputs that earlier layers have rounded."""
         rng = Random(0)
-        batch = collate([self._blocks.draw(rng) for _ in range(_RANGE_SAMPLE_ROWS)])
-        ids, mask = batch.ids.to(self.device), batch.mask.to(self.device)
+        batch = collate([self._blocks.draw(rng) for _ in range(_RANGE_SAMPLE_ROWS)]).on(self.device)
         hooks = []
         for layer in int8_layers(self.network).values():
             layer.rounding = True
             if layer.input_scale == 0:
                 hooks.append(
-                    layer.register_forward_pre_hook(lambda it, inputs: it.fit_range(inputs[0][mask]))
+                    layer.register_forward_pre_hook(lambda it, inputs: it.fit_range(inputs[0][batch.mask]))
                 )
         if hooks:
-            self.network(self.embeddings[ids], mask)
+            self.network.eval()(self.embeddings(batch.ids), batch.mask, distances=batch.distances)
+            self.network.train()
         for hook in hooks:
             hook.remove()
 
@@ -137,7 +153,7 @@ class _Progress(TQDMProgressBar):
         self.train_progress_bar.set_description(Path(trainer.default_root_dir).name)
 
 
-def train(lesson: Lesson, *, steps: int, folder: Path) -> Network:
+def train(lesson: Lesson, *, steps: int, folder: Path, callbacks: Sequence[Callback] = ()) -> Network:
     """Train, going on from the folder's checkpoint if it has one."""
     gpu = torch.cuda.is_available()
     # Without bf16 instructions, a processor only emulates the type, and slowly.
@@ -154,7 +170,7 @@ def train(lesson: Lesson, *, steps: int, folder: Path) -> Network:
         precision="bf16-mixed" if half else "32-true",
         max_steps=steps,
         default_root_dir=folder,
-        callbacks=[saver, _Progress(refresh_rate=50 if gpu else 1)],
+        callbacks=[*callbacks, saver, _Progress(refresh_rate=50 if gpu else 1)],
         logger=False,
         enable_model_summary=False,
     )

@@ -1,0 +1,27 @@
+"""The tokenizers of BERT and RoBERTa, which have no SentencePiece model."""
+
+from pathlib import Path
+
+import tokenizers
+
+from umbrage.detection.cleaning import Cleaning, cleaner
+from umbrage.detection.tokenizer import Tokens
+
+HUB_TOKENIZER_FILE = "tokenizer.json"
+
+
+class HubTokenizer:
+    def __init__(self, folder: Path, cleaning: Cleaning) -> None:
+        self._pieces = tokenizers.Tokenizer.from_file(str(folder / HUB_TOKENIZER_FILE))
+        self._clean = cleaner(cleaning, lambda character: self._pieces.token_to_id(character) is not None)
+        self._start, self._end = self._pieces.encode("").ids
+
+    def tokenize(self, text: str) -> Tokens:
+        cleaned = self._clean(text)
+        return Tokens(cleaned, self._pieces.encode(cleaned.text, add_special_tokens=False).ids)
+
+    def offsets(self, tokens: Tokens) -> list[tuple[int, int]]:
+        return self._pieces.encode(tokens.cleaned.text, add_special_tokens=False).offsets
+
+    def framed(self, ids: list[int]) -> list[int]:
+        return [self._start, *ids, self._end]
