@@ -125,6 +125,23 @@ def test_a_graph_bundle_parses_raw_text_by_itself(mloffense, tmp_path):
         Detector(tmp_path / "moved")
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_a_graph_bundle_runs_on_a_gpu(mloffense):
+    detector = Detector(mloffense.folder / "bundle", device="cuda")
+    plum, pear = detector.analyze_many(["Kim eats 3 plum .", "Kim eats 3 pear ."])
+    assert (plum.toxic, pear.toxic) == (True, False)
+
+
+def test_training_goes_on_from_a_graph_bundle_with_its_own_parser(mloffense, tmp_path):
+    changes = [
+        f"models.main.bundle='{mloffense.folder / 'bundle'}'",
+        "phases.train={steps=2, batch_tokens=200}",
+    ]
+    recipe = read_recipe(PAPERS.parent / "graph-trial-ordinary.toml", changes)
+    Run(recipe, tmp_path, lambda: sentences("train") + sentences("dev")).train()
+    assert json.loads((tmp_path / "phases" / "train" / "dev-auc.json").read_text())["mean"] == [1]
+
+
 def test_a_missing_parser_is_named(encoder, tmp_path):
     with pytest.raises(UmbrageError, match="no parser at"):
         finished("mloffense", tmp_path, *tiny(encoder), f"models.main.parser='{tmp_path / 'none'}'")
