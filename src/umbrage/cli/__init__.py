@@ -50,10 +50,10 @@ def _print_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -
         return
     from importlib.metadata import version
 
-    from umbrage import Detector
+    from umbrage.detection.bundle import SHIPPED_BUNDLE, Bundle
 
     try:
-        model = Detector().name
+        model = Bundle.open(SHIPPED_BUNDLE).manifest.title
     except UmbrageError as error:
         model = f"unusable: {error}"
     click.echo(f"umbrage {version('umbrage')}, model {model}")

@@ -9,7 +9,7 @@ from rich.console import Console
 from umbrage import Detector
 from umbrage.cli.options import column_option, detector_options, label_option, table_options
 from umbrage.corpus import evaluation_examples
-from umbrage.corpus.catalogue import catalogue
+from umbrage.corpus.catalogue import catalogue, sets_for
 from umbrage.corpus.example import Split
 from umbrage.corpus.sources import locate
 from umbrage.errors import UmbrageError
@@ -64,7 +64,7 @@ def evaluate(
     detector = Detector(model, threshold=threshold, threads=threads)
     about: dict[str, Any] = {"model": detector.name, "threshold": detector.threshold}
     if whole_scorecard:
-        folder = locate(catalogue().values(), data, accept_terms=accept_terms)
+        folder = locate(sets_for("toxicity"), data, accept_terms=accept_terms)
         with Console(stderr=True).status("Loading") as status:
             bench = Bench(
                 detector, Detector(model, threshold=0.0, threads=threads), split, folder, status.update

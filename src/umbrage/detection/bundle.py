@@ -78,6 +78,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError(f"categories must be among {', '.join(CATEGORIES)}")
 
     @property
+    def title(self) -> str:
+        return f"{self.name} {self.version}"
+
+    @property
     def stage_files(self) -> list[str]:
         return [f"stage-{index}.onnx" for index in range(len(self.exits) + 1)]
 

@@ -19,7 +19,7 @@ _OWN_LETTER = regex.compile(rf"(?:{HANDLE}|{LINK})(*SKIP)(*FAIL)|\p{{L}}")
 
 class Decoder:
     def __init__(self, manifest: Manifest, tokenizer: Tokenizer, threshold: float) -> None:
-        self.name = f"{manifest.name} {manifest.version}"
+        self.name = manifest.title
         self._manifest = manifest
         self._tokenizer = tokenizer
         self._threshold = threshold

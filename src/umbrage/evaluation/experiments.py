@@ -138,7 +138,7 @@ def _score(task: Task, pairs: Sequence[tuple[Example, Prediction]]) -> Score:
     def figures(rows: NDArray) -> dict[str, float]:
         return {name: round(float(value), 6) for name, value in task.measure(rows.sum(0)).items()}
 
-    counts = np.array([task.count(*pair) for pair in pairs])
+    counts = np.array([task.tally(*pair) for pair in pairs])
     languages = np.array([example.language or "other" for example, _ in pairs])
     by_language = {str(name): figures(counts[languages == name]) for name in np.unique(languages)}
     gold = msgspec.json.encode([(example.text, getattr(example, task.field)) for example, _ in pairs])

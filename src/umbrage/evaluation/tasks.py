@@ -31,7 +31,7 @@ class Prediction:
 
 class Task(NamedTuple):
     field: str  # of Example and of Prediction
-    count: Callable[[Example, Prediction], list[int]]
+    tally: Callable[[Example, Prediction], list[int]]
     measure: Measure
     is_decided_by: Callable[[Sequence[Example]], bool] = bool  # whether these labels can test a system
 

@@ -49,9 +49,7 @@ class StageOutput(NamedTuple):
     hidden: Tensor  # [rows, tokens, width]
     text: Tensor  # [rows, TEXT_OUTPUTS]
     tokens: Tensor | None  # [rows, tokens, token outputs]
-    places: Tensor | None = (
-        None  # [rows, tokens]: in the input, or -1 for padding. None until some are dropped
-    )
+    places: Tensor | None = None  # [rows, tokens] in the input, -1 for padding; None if none were dropped
 
     def aligned(self, values: Tensor) -> Tensor:
         """Of values for every token of the input, those for this stage's tokens; NaN for padding."""
