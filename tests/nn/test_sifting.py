@@ -31,14 +31,14 @@ class FloatEngine:
 
 
 def test_a_short_text_keeps_every_token_and_a_long_one_its_share_of_the_rest():
-    assert [kept_count(length, 0.25) for length in (3, 12, 13, 112)] == [3, 12, 13, 37]
-    assert kept_count(torch.tensor([3, 112]), 0.25).tolist() == [3, 37]
+    assert [kept_count(length, 0.25) for length in (3, 20, 21, 120)] == [3, 20, 21, 45]
+    assert kept_count(torch.tensor([3, 120]), 0.25).tolist() == [3, 45]
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_padded_batch_gives_what_the_engine_gives_for_each_row(network, seed):
     torch.manual_seed(seed)
-    lengths = torch.randint(3, 60, (6,))
+    lengths = torch.randint(3, 90, (6,))
     vectors = torch.randn(6, int(lengths.max()), 32)
     mask = torch.arange(vectors.shape[1]) < lengths[:, None]
     distances = torch.randint(1, 5, (*mask.shape, mask.shape[1]), dtype=torch.uint8)

@@ -36,9 +36,15 @@ class OnnxEngine:
         options.intra_op_num_threads = 1
         # Memory plans are kept for each input shape, and we have thousands of shapes.
         options.enable_mem_pattern = False
+        options.enable_cpu_mem_arena = False  # each stage would keep its own, at its peak size
         options.log_severity_level = 3
         self._sessions = [
-            onnxruntime.InferenceSession(bundle.folder / name, options, providers=["CPUExecutionProvider"])
+            onnxruntime.InferenceSession(
+                bundle.folder / name,
+                options,
+                providers=["CPUExecutionProvider"],
+                disabled_optimizers=["SkipLayerNormFusion"],  # four times slower than the two that it fuses
+            )
             for name in bundle.manifest.stage_files
         ]
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_ALWAYS_KEPT = 12  # in a short text every word counts
+_ALWAYS_KEPT = 20  # in a short text every word counts
 
 
 def kept_count(length: Any, keep: float) -> Any:

@@ -17,24 +17,16 @@ def thirds(values: Tensor) -> tuple[Tensor, ...]:
     return values.unflatten(-1, (3, -1)).unbind(-2)
 
 
-class AddAndNorm(nn.LayerNorm):
-    def forward(self, update: Tensor, residual: Tensor) -> Tensor:  # type: ignore[override]
-        if torch.onnx.is_in_onnx_export():
-            inputs = (update, residual, self.weight, self.bias)
-            return runtime_operator("SkipLayerNormalization", inputs, shape=update.shape, epsilon=self.eps)
-        return super().forward(update + residual)
-
-
 class EncoderLayer(nn.Module):
     def __init__(self, *, width: int, heads: int, feed_forward: int, norm_epsilon: float = 1e-5) -> None:
         super().__init__()
         self.heads = heads
         self.query_key_value = Int8Linear(width, 3 * heads * HEAD_WIDTH)
         self.attention_output = Int8Linear(heads * HEAD_WIDTH, width)
-        self.attention_norm = AddAndNorm(width, norm_epsilon)
+        self.attention_norm = nn.LayerNorm(width, norm_epsilon)
         self.expand = Int8Linear(width, feed_forward)
         self.contract = Int8Linear(feed_forward, width)
-        self.output_norm = AddAndNorm(width, norm_epsilon)
+        self.output_norm = nn.LayerNorm(width, norm_epsilon)
         self.dropout = nn.Dropout(0.0)
 
     def forward(self, hidden: Tensor, mask: Tensor | None, bias: Tensor | None = None) -> Tensor:
@@ -43,9 +35,9 @@ class EncoderLayer(nn.Module):
         bias: [rows, heads, tokens, tokens], added to the attention scores.
         """
         attended = self._attend(*thirds(self.query_key_value(hidden)), mask=mask, bias=bias)
-        hidden = self.attention_norm(self.dropout(self.attention_output(attended)), hidden)
+        hidden = self.attention_norm(self.dropout(self.attention_output(attended)) + hidden)
         update = self.contract(functional.gelu(self.expand(hidden)))
-        return self.output_norm(self.dropout(update), hidden)
+        return self.output_norm(self.dropout(update) + hidden)
 
     def _attend(self, *parts: Tensor, mask: Tensor | None, bias: Tensor | None) -> Tensor:
         if torch.onnx.is_in_onnx_export():

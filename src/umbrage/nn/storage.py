@@ -3,6 +3,7 @@
 import copy
 import logging
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -29,7 +30,7 @@ def save_network(network: Network, path: Path, *, packed: bool) -> None:
 
 def load_network(path: Path) -> Network:
     with safe_open(path, "pt") as file:
-        shape = msgspec.json.decode(file.metadata()["shape"], type=Shape)
+        shape = msgspec.json.decode(file.metadata()["shape"])
     return _network(shape, load_file(path))
 
 
@@ -63,8 +64,7 @@ def network_from_bundle(bundle: Bundle, *, graph: Graph | None = None) -> Networ
         for index, name in enumerate(bundle.manifest.stage_files)
         for constant in onnx.load(bundle.folder / name).graph.initializer
     }
-    shape = {"sifts": False} | bundle.manifest.network  # format 1 had no such exits
-    return _network(msgspec.convert(shape | ({"graph": graph} if graph else {}), Shape), state)
+    return _network(bundle.manifest.network | ({"graph": graph} if graph else {}), state)
 
 
 def embedding_matrix(folder: Path) -> Tensor:
@@ -80,7 +80,7 @@ def _packed(network: Network) -> Network:
     return packed
 
 
-def _network(shape: Shape, state: dict[str, Tensor]) -> Network:
-    network = Network(shape)
+def _network(shape: dict[str, Any], state: dict[str, Tensor]) -> Network:
+    network = Network(msgspec.convert({"sifts": False} | shape, Shape))  # format 1 had no such exits
     network.load_state_dict(state)
     return network.eval()
