@@ -39,11 +39,11 @@ class Detoxify:
         with torch.inference_mode():
             return self.network(ids.to(self.network.device), mask.to(self.network.device)).logits.cpu()
 
-    def seconds(self, texts, every=1):
+    def seconds(self, texts, every, first):
         """The time for all the texts in length-sorted batches, from timing every nth batch."""
         ordered = sorted(texts, key=lambda text: len(self._pieces.encode(text)))
         batches = [ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH)]
-        sample = batches[every // 2 :: every]
+        sample = batches[first::every]
         self.run(sample[0])
         start = time.perf_counter()
         for batch in sample:

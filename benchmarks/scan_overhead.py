@@ -57,17 +57,26 @@ def seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def peak_megabytes(source: Path, output: Path) -> float:
+def whole_command(source: Path, output: Path) -> str:
     scan = [sys.executable, "-m", "umbrage", "scan", "--quiet", str(source), "-o", str(output)]
-    return int(subprocess.check_output([sys.executable, "-c", PEAK_OF_COMMAND, *scan])) / 1e6
+    start = time.perf_counter()
+    peak = int(subprocess.check_output([sys.executable, "-c", PEAK_OF_COMMAND, *scan]))
+    return f"{time.perf_counter() - start:.1f} s and {peak / 1e6:.0f} MB"
 
 
 @click.command(help=__doc__)
 @click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--rows", default=5000, show_default=True)
 @click.option("--repeats", default=3, show_default=True, help="The quickest run counts.")
-@click.option("--memory/--no-memory", default=True, help="Also scan a file ten times larger.")
-def main(table: Path, rows: int, repeats: int, memory: bool) -> None:
+@click.option(
+    "--larger",
+    "scaled",
+    type=click.Choice(WRITABLE),
+    multiple=True,
+    default=WRITABLE,
+    help="The formats in which to scan a file ten times larger too.  [default: all]",
+)
+def main(table: Path, rows: int, repeats: int, scaled: tuple[str, ...]) -> None:
     with open_table(table) as opened:
         texts = [opened.text(row) for row in islice(opened, rows)]
     detector = Detector()
@@ -85,11 +94,11 @@ def main(table: Path, rows: int, repeats: int, memory: bool) -> None:
         print(f"analyze_many: {len(texts) / best['library']:,.0f} texts/s")
         for suffix in WRITABLE:
             line = f"{suffix:8} {best[suffix] / best['library']:.3f} times its time"
-            if memory:
+            if suffix in scaled:
                 larger = save(list(islice(cycle(texts), 10 * len(texts))), folder / f"larger.{suffix}")
                 output = folder / f"out.{suffix}"
-                peaks = [peak_megabytes(source, output) for source in (folder / f"in.{suffix}", larger)]
-                line += f"; peak {peaks[0]:.0f} MB, and {peaks[1]:.0f} MB for ten times the rows"
+                costs = [whole_command(source, output) for source in (folder / f"in.{suffix}", larger)]
+                line += f"; the command took {costs[0]}, and for ten times the rows {costs[1]}"
             print(line, flush=True)
 
 

@@ -1,7 +1,7 @@
 """Umbrage beside Detoxify's network, on the same cores or card. Needs the train and dev extras."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 from pathlib import Path
 from statistics import median
 
@@ -13,6 +13,7 @@ from umbrage import Detector
 from umbrage.detection.bundle import SHIPPED_BUNDLE
 
 _SINGLE_TEXTS = 150
+_TURNS = 3
 
 
 def seconds(job, *arguments):
@@ -38,8 +39,12 @@ def main(data, saved, model, device):
     print("| Texts |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
     for name, texts in workloads.items():
         every = max(1, len(texts) // 250) if device == "cpu" else 1
-        rates = {peer: len(texts) / peers[peer].seconds(texts, every) for peer in peers}
-        rates |= {method: len(texts) / seconds(ours[method], texts) for method in ours}
+        spent = Counter()
+        for turn in range(_TURNS):  # in turns, so that a slow spell of the machine slows all alike
+            first = every * (2 * turn + 1) // (2 * _TURNS)
+            spent.update({peer: peers[peer].seconds(texts, every, first) for peer in peers})
+            spent.update({method: seconds(ours[method], texts) for method in ours})
+        rates = {runner: _TURNS * len(texts) / total for runner, total in spent.items()}
         cells = [f"{rate:,.0f}" for rate in rates.values()]
         cells += [f"{rates[a] / rates[b]:.1f}" for a in ours for b in peers]
         print(f"| {len(texts):,} {name} |", " | ".join(cells), "|", flush=True)
