@@ -7,14 +7,10 @@ import pytest
 
 CASES_FILE = Path(__file__).parents[2] / "shared" / "cases.jsonl"
 CASES = [json.loads(line) for line in CASES_FILE.read_bytes().splitlines()] if CASES_FILE.exists() else []
-# Verdicts that the shipped model gets wrong, by a part of their text. The model card names both kinds.
-KNOWN_MISSES = ("vermin", "mörön")
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['kind']}: {case['text'][-40:]}")
-def test_case(detector, case, request):
-    if any(part in case["text"] for part in KNOWN_MISSES):
-        request.applymarker(pytest.mark.xfail(reason="a known miss of the shipped model"))
+def test_case(detector, case):
     analysis = detector.analyze(case["text"])
     targets = " ".join(target.text for target in analysis.targets)
     if case["toxic"] is not None:

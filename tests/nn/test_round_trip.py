@@ -1,7 +1,6 @@
 """The shipped ONNX stages, and the torch network rebuilt from them, in both directions."""
 
 import numpy as np
-import onnxruntime
 import pytest
 import torch
 
@@ -43,10 +42,10 @@ def test_the_rebuilt_network_agrees_with_the_bundle(bundle, vectors):
 def test_exporting_the_rebuilt_network_gives_the_bundle_again(bundle, vectors, tmp_path):
     paths = [tmp_path / name for name in bundle.manifest.stage_files]
     export_stages(network_from_bundle(bundle), paths)
-    engine = OnnxEngine(bundle)
+    engine, rebuilt = OnnxEngine(bundle), OnnxEngine(Bundle(tmp_path, bundle.manifest))
     for index, path in enumerate(paths):
         shipped = engine.run(index, vectors)
-        again = onnxruntime.InferenceSession(path).run(None, {"inputs": vectors})
+        again = rebuilt.run(index, vectors)
         np.testing.assert_allclose(again[1], shipped[1], atol=0.02)
         assert str(SHIPPED_BUNDLE.parent).encode() not in path.read_bytes()
         vectors = shipped[0]

@@ -13,7 +13,7 @@ from umbrage.detection.passages import passages, word_scores
 from umbrage.detection.reading import Reading, Window
 from umbrage.detection.tokenizer import Tokenizer
 
-_LANGUAGE_CONFIDENCE = 0.4
+_LANGUAGE_CONFIDENCE = 0.6
 _OWN_LETTER = regex.compile(rf"(?:{HANDLE}|{LINK})(*SKIP)(*FAIL)|\p{{L}}")
 
 

@@ -25,6 +25,7 @@ from umbrage.training.recipe import Calibrating
 Setting = TypeVar("Setting")
 
 _THRESHOLDS = [step / 20 for step in range(2, 19)]
+_F1_TOLERANCE = 0.002  # F1 is flat near its peak, and there the lower threshold misses less abuse
 _TYPE_BIASES = [(0.0, group / 2, other / 2) for group, other in product(range(-2, 4), range(-2, 6))]
 
 
@@ -70,7 +71,11 @@ class _Calibrator:
             lowest = float(np.quantile(harmless, 1 - settings.false_alarm_limit))
         choices = [max(threshold, round(lowest, 2)) for threshold in _THRESHOLDS]
         self._choose(
-            "thresholds", "toxic", choices, lambda at: [macro_f1(gold, list(s >= at)) for gold, s in sets]
+            "thresholds",
+            "toxic",
+            choices,
+            lambda at: [macro_f1(gold, list(s >= at)) for gold, s in sets],
+            tolerance=_F1_TOLERANCE,
         )
 
     def fit_hierarchy(self) -> None:
@@ -143,11 +148,14 @@ class _Calibrator:
         key: str,
         choices: Sequence[Setting],
         by_set: Callable[[Setting], list[float | None]],
+        *,
+        tolerance: float = 0,
     ) -> None:
-        """Take the choice with the best mean over the sets, if any set can tell."""
+        """Take the first choice whose mean over the sets is as good as the best, if any set can tell."""
         results = [[value for value in by_set(choice) if value is not None] for choice in choices]
         if all(results):
-            self._update(section, **{key: choices[int(np.argmax([fmean(values) for values in results]))]})
+            means = np.array([fmean(values) for values in results])
+            self._update(section, **{key: choices[int(np.argmax(means >= means.max() - tolerance))]})
 
     def _update(self, section: str, **values: object) -> None:
         self.manifest = replace(

@@ -45,6 +45,9 @@ def fit_languages(examples: Sequence[Example], folder: Path) -> list[str]:
     model = torch.nn.Linear(table.lookup(np.array([0])).size, len(languages))
     if languages:
         _fit(model, torch.from_numpy(np.stack(features)), torch.tensor(labels))
+        # A few words fit many languages, and then a widely written one is the better guess.
+        sizes = torch.tensor([sum(map(len, by_language[name].values())) for name in languages])
+        model.bias.data += (sizes / torch.bincount(torch.tensor(labels))).log() / 2
     # `save_file` would leave the file readable by its owner alone.
     (folder / LANGUAGE_FILE).write_bytes(save({k: v.numpy() for k, v in model.state_dict().items()}))
     return languages
