@@ -61,6 +61,11 @@ def test_retyped_headings_and_values_change_nothing(posts, post, save, numbers):
     assert counts(numbers(save(rows), "--by", "forum")["by"]["forum"]["groups"], "rows") == [("Café", 4, 0)]
 
 
+def test_empty_results_as_r_saves_them_change_nothing(posts, save, numbers):
+    resaved = [{name: "NA" if cell is None else cell for name, cell in row.items()} for row in posts]
+    assert numbers(save(resaved)) == numbers(save(posts))
+
+
 def test_a_threshold_applies_to_the_saved_scores(posts, save, numbers):
     flagged = [numbers(save(posts), "--threshold", each)["prevalence"]["flagged"] for each in (0.2, 0.7)]
     assert flagged == [5, 3]

@@ -50,7 +50,7 @@ def analysis_from_row(row: Row) -> Analysis | None:
 
 def _parsed(row: Row, column: str, kind: type) -> Any:
     value: Any = row.get(column)
-    if is_blank(value):
+    if is_blank(value) or value == "NA":  # R saves an empty cell so
         return () if kind is Span else None
     try:
         if kind is Span:
