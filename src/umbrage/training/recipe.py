@@ -200,4 +200,4 @@ def read_recipe(path: Path, changes: Sequence[str] = ()) -> Recipe:
     try:
         return msgspec.convert(read_settings(path, changes), Recipe)
     except msgspec.ValidationError as error:
-        raise UmbrageError(f"{path}: {error}") from error
+        raise UmbrageError(f"{path}{' with --set' if changes else ''}: {error}") from error

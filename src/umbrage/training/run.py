@@ -64,6 +64,11 @@ class Run:
             name: Start(model, recipe, folder / "starts" / name) for name, model in recipe.models.items()
         }
         self._encoder = cache(self._new_encoder)
+        for model in recipe.models.values():
+            if model.parser and not Path(model.parser).exists():
+                raise UmbrageError(
+                    f"There is no parser at {model.parser}. Train recipes/papers/parser.toml first."
+                )
         claim(folder, recipe)
 
     def train(self, *, until: str | None = None) -> None:
@@ -240,8 +245,6 @@ def _run_in(path: Path) -> Run | None:
 
 
 def _trees(texts: Sequence[str], start: Start, source: Path) -> dict[str, Tree]:
-    if not source.exists():
-        raise UmbrageError(f"There is no parser at {source}. Train recipes/papers/parser.toml first.")
     log.info("Parsing %s texts", f"{len(texts):,}")
     run = _run_in(source)
     parser = run.parser() if run else open_parser(source, OnnxEngine, Workers(None))
