@@ -8,6 +8,7 @@ import regex
 
 from umbrage.detection.trees import ROOT, Tree
 from umbrage.errors import UmbrageError
+from umbrage.extras import needs_extra
 
 # UDPipe takes a C string of UTF-8: it would stop at a NUL, and refuse half a surrogate pair.
 _UNREADABLE = regex.compile(r"[\x00\p{Cs}]")
@@ -15,10 +16,8 @@ _UNREADABLE = regex.compile(r"[\x00\p{Cs}]")
 
 class UdpipeParser:
     def __init__(self, model_file: str | Path) -> None:
-        try:
+        with needs_extra("udpipe"):
             from ufal import udpipe
-        except ImportError:
-            raise UmbrageError('Parsing with UDPipe needs: pip install "umbrage[udpipe]"') from None
         self._udpipe, self._file = udpipe, model_file
         self._model = udpipe.Model.load(str(model_file))
         if self._model is None:

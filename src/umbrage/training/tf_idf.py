@@ -6,6 +6,7 @@ from typing import Any
 
 from umbrage.detection.paper_cleaning import clean_as_xrbi_gac
 from umbrage.errors import UmbrageError
+from umbrage.extras import needs_extra
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,12 +19,10 @@ class TfIdfClassifier:
 
 def fit(texts: Sequence[str], labels: Sequence[bool]) -> TfIdfClassifier:
     """Texts are raw: they get the paper's cleaning here."""
-    try:
+    with needs_extra("papers"):
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.linear_model import LogisticRegression
         from sklearn.pipeline import make_pipeline
-    except ImportError:
-        raise UmbrageError('Logistic regression needs: pip install "umbrage[papers]"') from None
     if len(set(labels)) < 2:
         raise UmbrageError("Logistic regression needs both toxic and clean training rows.")
     pipeline = make_pipeline(

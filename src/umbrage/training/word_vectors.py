@@ -14,6 +14,7 @@ from torch import Tensor
 from umbrage.detection.paper_cleaning import clean_as_xrbi_gac
 from umbrage.detection.tokenizer import Tokens
 from umbrage.errors import UmbrageError
+from umbrage.extras import needs_extra
 
 WORDS_FILE, VECTORS_FILE = "words.txt", "word-vectors.npy"
 
@@ -93,8 +94,6 @@ def _loaded(path: Path) -> Any:
 
 
 def _gensim() -> Any:
-    try:
+    with needs_extra("papers"):
         from gensim import models
-    except ImportError:
-        raise UmbrageError('Word vectors need: pip install "umbrage[papers]"') from None
     return models
