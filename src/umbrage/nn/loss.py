@@ -24,5 +24,13 @@ def choice_loss(logits: Tensor, labels: Tensor) -> Tensor:
     return -(labels.nan_to_num() * logits.log_softmax(-1)).sum(-1)
 
 
+def tagging_loss(logits: Tensor, classes: Tensor) -> Tensor:
+    """Softmax cross-entropy, summed over each row's tokens. A negative class is a token without a label."""
+    loss = functional.cross_entropy(
+        logits.flatten(0, 1), classes.clamp(min=-1).flatten(), ignore_index=-1, reduction="none"
+    )
+    return loss.view_as(classes).sum(1)
+
+
 def squared_error(values: Tensor, labels: Tensor) -> Tensor:
     return (values - labels.nan_to_num()).square() * ~labels.isnan()

@@ -2,10 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from umbrage.detection.outputs import TEXT_OUTPUTS
 from umbrage.detection.parsing import ARC_WIDTH, DEPENDENT, HEAD, PARSER_OUTPUTS, START
+from umbrage.nn.loss import tagging_loss
 
 _TURNING_PAIRS = ARC_WIDTH // 4
 _SLOWEST_TURN = 0.005  # radians a token
@@ -50,14 +50,7 @@ def parser_loss(tokens: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
         arcs = tokens[..., DEPENDENT] @ tokens[..., HEAD].transpose(1, 2)
     arcs = arcs.masked_fill(~mask[:, None, :], -torch.inf)
     heads = heads.masked_fill(heads >= mask.sum(1, keepdim=True) - 1, torch.nan)  # cut off with the row's end
-    loss = _summed_cross_entropy(tokens[..., START], starts) + _summed_cross_entropy(arcs, heads)
+    loss = tagging_loss(tokens[..., START], starts.nan_to_num(-1).long())
+    loss = loss + tagging_loss(arcs, heads.nan_to_num(-1).long())
     # The root lets a long sentence count for more than a short one, but not in proportion.
     return loss / (~starts.isnan()).sum(1).clamp(min=1).sqrt()
-
-
-def _summed_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    classes = labels.nan_to_num(-1).long()
-    loss = functional.cross_entropy(
-        logits.flatten(0, 1), classes.flatten(), ignore_index=-1, reduction="none"
-    )
-    return loss.view_as(classes).sum(1)

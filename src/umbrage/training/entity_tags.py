@@ -10,7 +10,7 @@ from umbrage.corpus.example import Entities
 from umbrage.detection.outputs import ENTITY_TYPES
 from umbrage.detection.passages import WORD_PART
 
-NO_TAG = -100  # torch's cross-entropy passes over it
+NO_TAG = -100  # the loss passes over negative tags
 _OUTSIDE = 0
 _INSIDE_A_WORD = regex.compile(rf"(?<={WORD_PART}){WORD_PART}", regex.V1)
 

@@ -2,11 +2,10 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from umbrage.detection import outputs
 from umbrage.detection.analysis import CATEGORIES
-from umbrage.nn.loss import choice_loss, cross_entropy, fused_loss, squared_error
+from umbrage.nn.loss import choice_loss, cross_entropy, fused_loss, squared_error, tagging_loss
 from umbrage.nn.network import StageOutput
 from umbrage.training.entity_tags import NO_TAG
 from umbrage.training.recipe import Loss
@@ -56,9 +55,8 @@ def detail_loss(
 
 def entity_loss(output: StageOutput, tags: Tensor) -> Tensor:
     assert output.tokens is not None
-    logits = output.tokens[..., outputs.ENTITY_TAGS].flatten(0, 1)
-    errors = functional.cross_entropy(logits, tags.flatten(), ignore_index=NO_TAG, reduction="none")
-    return errors.view_as(tags).sum(1) / (tags != NO_TAG).sum(1).clamp(min=1).sqrt()
+    errors = tagging_loss(output.tokens[..., outputs.ENTITY_TAGS], tags)
+    return errors / (tags != NO_TAG).sum(1).clamp(min=1).sqrt()
 
 
 def toxicity_labels(text_labels: Tensor, logits: Tensor) -> Tensor:
