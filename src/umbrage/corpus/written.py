@@ -27,7 +27,7 @@ _TARGET, _TOXIC_WORDS = regex.compile(r"\[[^][]+\]"), regex.compile(r"<[^<>]+>")
 def written_examples(*, draws: int, seed: int) -> list[Example]:
     """Each training line `draws` times, with its slots filled at random; each dev line once."""
     rng = Random(seed)
-    return [example for path in sorted(FOLDER.glob("*.txt")) for example in _read(path, draws, rng)]
+    return [example for path in sorted(FOLDER.glob("*/*.txt")) for example in _read(path, draws, rng)]
 
 
 def _read(path: Path, draws: int, rng: Random) -> Iterator[Example]:
