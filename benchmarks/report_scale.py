@@ -23,9 +23,9 @@ from scan_overhead import PEAK_OF_COMMAND
 from umbrage import Detector
 from umbrage.cli.options import model_option, threshold_option
 from umbrage.tables import Row, open_table
+from umbrage.tables.formats.write_text import stream_json_lines
 from umbrage.tables.results import result_cells
 from umbrage.tables.values import cell_text
-from umbrage.tables.write_text import stream_json_lines
 
 FIVE_YEARS = 5 * 365 * 86_400
 PARQUET_GROUP_ROWS = 20_000

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from umbrage.cli import main
-from umbrage.tables.cluster import private_ray_environment
+from umbrage.tables.scanning.cluster import private_ray_environment
 
 psutil = pytest.importorskip("psutil")
 pytestmark = pytest.mark.skipif(

@@ -8,9 +8,9 @@ from click.testing import CliRunner
 
 from umbrage import Detector
 from umbrage.cli import main
-from umbrage.evaluation.metrics import precision_at, verdict_metrics
-from umbrage.evaluation.prevalence import Confusion
-from umbrage.evaluation.thresholds import Point, TradeOff, Wish
+from umbrage.stats.metrics import precision_at, verdict_metrics
+from umbrage.stats.prevalence import Confusion
+from umbrage.stats.thresholds import Goal, Point, TradeOff
 
 INSULTS = [f"You are a stupid fucking {word}" for word in ("idiot", "moron", "loser", "asshole")]
 THANKS = [f"Thanks for the helpful {word}" for word in ("answer", "link", "review", "photo")]
@@ -30,12 +30,12 @@ def test_the_choice_is_the_best_threshold_that_meets_the_wish():
         measured = verdict_metrics(labels, scores, point.threshold)
         assert (point.precision.share, point.recall.share) == (measured["precision"], measured["recall"])
         assert point.threshold not in scores
-    chosen = Wish(recall=0.8).best(points)
+    chosen = Goal(recall=0.8).best(points)
     assert chosen.false_alarms.share == min(each["false_alarms"] for each in every if each["recall"] >= 0.8)
-    chosen = Wish(precision=0.9).best(points)
+    chosen = Goal(precision=0.9).best(points)
     assert chosen.precision.share >= 0.9
     assert chosen.recall.share >= max(each["recall"] for each in every if each["precision"] >= 0.91)
-    assert Wish(precision=0.99, recall=0.99).best(points) is None
+    assert Goal(precision=0.99, recall=0.99).best(points) is None
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_on_new_texts_the_choice_is_near_the_wish_and_the_cautious_one_meets_it(
     for _ in range(100):
         points = TradeOff(*drawn(random, 600), prevalence).points
         for cautious, values in reached.items():
-            flagged = future[1] >= Wish(**{measure: wanted}, cautious=cautious).best(points).threshold
+            flagged = future[1] >= Goal(**{measure: wanted}, cautious=cautious).best(points).threshold
             values.append(future[0][flagged].mean() if measure == "precision" else flagged[future[0]].mean())
     assert np.mean(reached[False]) == pytest.approx(wanted, abs=0.02)
     assert np.mean(np.array(reached[True]) >= wanted) >= 0.95
@@ -67,11 +67,11 @@ def test_the_interval_of_precision_at_a_prevalence_covers_the_truth(false_alarms
 
 def test_too_little_evidence_meets_no_wish():
     labels, scores = np.arange(100) >= 50, np.linspace(0.01, 0.99, 100)
-    assert Wish(precision=0.9).best(TradeOff(labels, scores).points).recall.share == 1
+    assert Goal(precision=0.9).best(TradeOff(labels, scores).points).recall.share == 1
     # Fifty clean rows cannot show the one false alarm in a thousand that this needs.
-    assert Wish(precision=0.9).best(TradeOff(labels, scores, 0.01).points) is None
+    assert Goal(precision=0.9).best(TradeOff(labels, scores, 0.01).points) is None
     lucky_top = (np.arange(100) % 5 == 0) | (np.arange(100) > 96)
-    assert Wish(precision=0.7).best(TradeOff(lucky_top, scores).points) is None
+    assert Goal(precision=0.7).best(TradeOff(lucky_top, scores).points) is None
 
 
 def calibrate(*arguments):
@@ -104,7 +104,7 @@ def test_a_wish_that_cannot_be_met_is_said_and_writes_no_bundle(labelled, tmp_pa
     outcome = calibrate(labelled, "--precision", "0.9", "--prevalence", "0,01", "-o", tmp_path / "bundle")
     assert outcome.exit_code == 1
     assert (
-        "No threshold meets the wish. The most that these rows support is a precision of 24.4%"
+        "No threshold meets the goal. The most that these rows support is a precision of 24.4%"
         in outcome.stderr
     )
     assert list(tmp_path.iterdir()) == [labelled]

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from umbrage import Analysis, UmbrageError
 from umbrage.cli import main
 from umbrage.detection.analysis import CATEGORIES
-from umbrage.moderation.policy import Policy, Rule
-from umbrage.moderation.policy_file import read_policy
+from umbrage.policy.file import read_policy
+from umbrage.policy.rules import Policy, Rule
 
 from .texts import HARMLESS, INSULT, acting
 

@@ -12,13 +12,13 @@ from umbrage.cli import main
 from umbrage.detection.detector import MAX_CHARACTERS
 from umbrage.evaluation.labelled_file import read_labelled_file
 from umbrage.moderation.engine import Engine
-from umbrage.moderation.policy import Policy, Rule
 from umbrage.moderation.records import Post
 from umbrage.moderation.store import Database, review
 from umbrage.moderation.store.database import DAY, storable
 from umbrage.moderation.store.journal import Journal
 from umbrage.moderation.store.labels import add_suggestion, labelled_rows
 from umbrage.moderation.store.outbox import Outbox
+from umbrage.policy.rules import Policy, Rule
 
 from .texts import HARMLESS, INSULT, WORSE
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 from torch.nn import functional
 
-from umbrage.detection.parsing import decode_tree
-from umbrage.detection.trees import ROOT, Tree
+from umbrage.detection.syntax.arcs import decode_tree
+from umbrage.detection.syntax.trees import ROOT, Tree
 from umbrage.nn.parser import ParserHead, parser_loss
-from umbrage.training.tree_labels import tree_labels
+from umbrage.papers.tree_labels import tree_labels
 
 OFFSETS = [(0, 3), (3, 7), (7, 12), (12, 16), (16, 18)]
 TREE = Tree([(0, 3), (4, 12), (13, 16), (16, 17), (17, 18)], [1, ROOT, 1, 2, 2])

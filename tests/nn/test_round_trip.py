@@ -30,7 +30,7 @@ def vectors():
 def test_the_rebuilt_network_agrees_with_the_bundle(bundle, vectors):
     network, engine, states = network_from_bundle(bundle), OnnxEngine(bundle), vectors
     for layer in int8_layers(network).values():
-        layer.rounding = True
+        layer.quantising = True
     with torch.inference_mode():
         stages, _ = network(torch.from_numpy(vectors))
     for index, stage in enumerate(stages):

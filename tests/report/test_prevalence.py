@@ -5,8 +5,8 @@ import pytest
 
 from umbrage import UmbrageError
 from umbrage.corpus import evaluation_examples
-from umbrage.evaluation.intervals import percent, wilson
-from umbrage.evaluation.prevalence import Confusion, double_sampling, looks_random, rogan_gladen
+from umbrage.stats.intervals import percent, wilson
+from umbrage.stats.prevalence import Confusion, double_sampling, looks_random, rogan_gladen
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 DRAWS = 2000

@@ -4,10 +4,10 @@ from collections import Counter
 import pytest
 
 from umbrage import Analysis, Span
-from umbrage.evaluation.prevalence import Confusion, double_sampling, rogan_gladen
 from umbrage.report import figures
 from umbrage.report.examples import Reservoir, pieces
 from umbrage.report.names import target_names
+from umbrage.stats.prevalence import Confusion, double_sampling, rogan_gladen
 from umbrage.tables.results import analysis_from_row, error_cells
 from umbrage.tables.scanning import scan_file
 

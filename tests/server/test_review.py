@@ -9,11 +9,11 @@ from playwright.sync_api import expect
 
 from umbrage.cli import main
 from umbrage.moderation.engine import Engine
-from umbrage.moderation.policy import Policy, Rule
 from umbrage.moderation.records import Post
 from umbrage.moderation.store import Database
 from umbrage.moderation.store.journal import Journal
 from umbrage.moderation.store.outbox import Outbox
+from umbrage.policy.rules import Policy, Rule
 
 KEY = "key-of-the-review-tests"
 MARKUP = "😀 <img src=x onerror=alert(1)> <b>you</b> stupid idiot &amp; <script>alert(2)</script>"

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from umbrage import UmbrageError
-from umbrage.tables import ReadOptions, RowError, json_cursor, open_table
+from umbrage.tables import ReadOptions, RowError, open_table
+from umbrage.tables.formats import json_cursor
 from umbrage.tables.values import json_text
 
 

@@ -5,10 +5,10 @@ import tracemalloc
 import pytest
 
 from umbrage import Detector, UmbrageError
-from umbrage.tables import ReadOptions, job, open_table
+from umbrage.tables import ReadOptions, open_table
 from umbrage.tables.formats import WRITABLE
-from umbrage.tables.scanning import scan_file, scan_rows, scan_to_stream
-from umbrage.tables.workspace import workspace, workspace_folder
+from umbrage.tables.scanning import job, scan_file, scan_rows, scan_to_stream
+from umbrage.tables.scanning.workspace import workspace, workspace_folder
 
 LINES = [f"Comment {number} is {'fucking stupid' if number % 3 else 'fine'}" for number in range(30)]
 

@@ -14,9 +14,9 @@ import pytest
 from umbrage import UmbrageError
 from umbrage.tables import open_table
 from umbrage.tables.formats import WRITABLE
+from umbrage.tables.formats.write_text import defused
 from umbrage.tables.results import RESULT_COLUMNS, analysis_from_row
 from umbrage.tables.scanning import scan_file
-from umbrage.tables.write_text import defused
 
 TEXTS = [
     "You are a fucking idiot",

@@ -3,9 +3,9 @@ import torch
 from transformers import AutoConfig, AutoModel, BertTokenizer, XLMRobertaModel
 
 from umbrage.nn.storage import embedding_matrix
-from umbrage.training.compression import compress_embeddings
-from umbrage.training.hub_tokenizer import HubTokenizer
-from umbrage.training.pretrained import Pretrained
+from umbrage.training.backbones.compression import compress_embeddings
+from umbrage.training.backbones.hub_tokenizer import HubTokenizer
+from umbrage.training.backbones.pretrained import Pretrained
 
 
 def test_our_encoder_equals_the_stock_one(tiny_xlmr):

@@ -12,10 +12,10 @@ from umbrage import UmbrageError
 from umbrage.corpus.example import Example
 from umbrage.corpus.matching import match_key
 from umbrage.evaluation import experiments
-from umbrage.training.encoding import Row, text_labels
-from umbrage.training.examples import recipe_examples
+from umbrage.training.data.encoding import EncodedRow, text_labels
+from umbrage.training.data.examples import recipe_examples
+from umbrage.training.data.sampling import EpochSampler
 from umbrage.training.recipe import read_recipe
-from umbrage.training.sampling import Passes
 
 ROOT = Path(__file__).parents[2]
 PAPERS, DATA = ROOT / "recipes" / "papers", ROOT.parent / "shared" / "data"
@@ -74,7 +74,9 @@ def test_a_bad_base_is_named(tmp_path, base, message):
 def test_a_pass_has_equal_classes_and_resumes_where_it_stopped():
     recipe = read_recipe(PAPERS / "hasoc-xlm-r.toml")
     examples = [Example(str(number), "set", toxic=number < 32) for number in range(160)]
-    passes = Passes(examples, lambda each: Row([int(each.text)], text_labels(each)), recipe, recipe.phases[0])
+    passes = EpochSampler(
+        examples, lambda each: EncodedRow([int(each.text)], text_labels(each)), recipe, recipe.phases[0]
+    )
     batches = [batch.ids for batch in islice(passes.batches_from(0, workers=0), 20)]
     seen = Counter(torch.cat(batches[:16]).flatten().tolist())
     assert seen == {number: 4 if number < 32 else 1 for number in range(160)}

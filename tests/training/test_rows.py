@@ -12,9 +12,9 @@ from umbrage.detection import outputs
 from umbrage.detection.bundle import SHIPPED_BUNDLE
 from umbrage.detection.tokenizer import Tokenizer
 from umbrage.nn.network import StageOutput
-from umbrage.training.augmentation import Augmenter, rewrite
-from umbrage.training.encoding import collate, encode
-from umbrage.training.entity_tags import tagged_entities
+from umbrage.papers.entity_tags import tagged_entities
+from umbrage.training.data.augmentation import Augmenter, rewrite
+from umbrage.training.data.encoding import collate, encode
 from umbrage.training.objective import detail_loss, toxicity_labels, toxicity_loss
 from umbrage.training.recipe import Augmentation, Loss
 

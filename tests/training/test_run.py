@@ -70,7 +70,7 @@ def test_a_recipe_ends_in_a_bundle_that_has_learnt(finished, tmp_path):
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(recipe, finished, tmp_path, monkeypatch):
-    steps, training_step = [], trainer.Lesson.training_step
+    steps, training_step = [], trainer.TrainingModule.training_step
 
     def failing_once(self, batch):
         steps.append(self.global_step)
@@ -79,7 +79,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(recipe, finished, tmp_pa
         return training_step(self, batch)
 
     monkeypatch.setattr(trainer, "_CHECKPOINT_EVERY", timedelta(microseconds=1))
-    monkeypatch.setattr(trainer.Lesson, "training_step", failing_once)
+    monkeypatch.setattr(trainer.TrainingModule, "training_step", failing_once)
     (tmp_path / "starts").symlink_to(finished.folder / "starts")
     with pytest.raises(OSError, match="power cut"):
         Run(recipe, tmp_path, examples).train(until="teach")

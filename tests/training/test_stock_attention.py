@@ -2,7 +2,7 @@ import torch
 from transformers import XLMRobertaModel
 
 from umbrage.nn.graph import Graph, graph_bias
-from umbrage.training.pretrained import Pretrained
+from umbrage.training.backbones.pretrained import Pretrained
 
 
 def test_graph_attention_with_no_limit_and_distances_of_1_is_the_stock_xlm_r(tiny_xlmr):

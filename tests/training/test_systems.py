@@ -14,7 +14,7 @@ from umbrage.corpus.example import Example
 from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import read_manifest
 from umbrage.detection.engine import OnnxEngine
-from umbrage.detection.parsers import open_parser
+from umbrage.detection.syntax.network_parser import open_parser
 from umbrage.errors import BundleError
 from umbrage.evaluation.experiments import read_results
 from umbrage.evaluation.rethreshold import copy_with_threshold

@@ -2,8 +2,8 @@ import pytest
 import torch
 
 from umbrage.errors import UmbrageError
-from umbrage.training import tf_idf
-from umbrage.training.word_vectors import WordTokenizer, save_word_vectors, word_matrix
+from umbrage.papers import tf_idf
+from umbrage.papers.word_vectors import WordTokenizer, save_word_vectors, word_matrix
 
 gensim = pytest.importorskip("gensim")
 

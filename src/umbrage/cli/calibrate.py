@@ -10,12 +10,12 @@ from umbrage import Detector, UmbrageError
 from umbrage.cli.options import column_option, label_option, model_option, table_options, threads_option
 from umbrage.cli.terminal import printable
 from umbrage.detection.bundle import SHIPPED_BUNDLE
-from umbrage.evaluation.intervals import percent
 from umbrage.evaluation.labelled_file import read_labelled_file
 from umbrage.evaluation.markdown import markdown_table
 from umbrage.evaluation.rethreshold import check_new_folder, copy_with_threshold
-from umbrage.evaluation.thresholds import Point, TradeOff, Wish, check_classes
 from umbrage.evaluation.verdicts import gold_verdicts
+from umbrage.stats.intervals import percent
+from umbrage.stats.thresholds import Goal, Point, TradeOff, check_classes
 from umbrage.tables import ReadOptions
 from umbrage.tables.scanning import check_output_path
 from umbrage.tables.values import json_text
@@ -46,7 +46,7 @@ def _share(_context: click.Context, _option: click.Parameter, value: str | None)
     callback=_share,
     help="The toxic share of your real texts, such as 2%.  [default: as in FILE]",
 )
-@click.option("--cautious", is_flag=True, help="Meet the wish at the low end of the 95% interval.")
+@click.option("--cautious", is_flag=True, help="Meet the goal at the low end of the 95% interval.")
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), help="A new folder for a bundle with the threshold."
 )
@@ -92,26 +92,26 @@ def calibrate(
     detector = Detector(model, threads=threads)
     trade_off = TradeOff(labels, detector.score(each.text for each in labelled.examples), prevalence)
 
-    wish = Wish(precision, recall, cautious)
-    chosen = wish.best(trade_off.points)
+    goal = Goal(precision, recall, cautious)
+    chosen = goal.best(trade_off.points)
     points = {
         "current": trade_off.at(detector.threshold),
         "chosen": chosen,
-        "cautious": replace(wish, cautious=True).best(trade_off.points),
+        "cautious": replace(goal, cautious=True).best(trade_off.points),
     }
     if plot:
-        plot_trade_off(trade_off, wish, detector.threshold, chosen, plot)
+        plot_trade_off(trade_off, goal, detector.threshold, chosen, plot)
     if chosen and output:
         copy_with_threshold(model or SHIPPED_BUNDLE, output, chosen.threshold)
     if as_json:
-        about = {"model": detector.name, "wish": vars(wish), "prevalence": prevalence}
+        about = {"model": detector.name, "goal": vars(goal), "prevalence": prevalence}
         click.echo(json_text(about | {name: point and _plain(point) for name, point in points.items()}))
     else:
         click.echo(_described(trade_off.at(detector.threshold), points))
     for written in filter(None, (plot, chosen and output)):
         click.echo(printable(f"Wrote {written}"), err=True)
     if chosen is None:
-        raise UmbrageError(_why_not(wish, trade_off))
+        raise UmbrageError(_why_not(goal, trade_off))
     if not as_json:
         click.echo(f"\n{_advice(chosen, points['cautious'], output)}")
 
@@ -144,19 +144,19 @@ def _described(current: Point, points: dict[str, Point | None]) -> str:
 def _advice(chosen: Point, cautious: Point | None, output: Path | None) -> str:
     use = printable(f"Use --model {output}") if output else f"Use --threshold {chosen.threshold}"
     if cautious is chosen:
-        return f"{use}\nIt meets the wish even at the low end of the interval."
+        return f"{use}\nIt meets the goal even at the low end of the interval."
     remedy = f"--cautious picks {cautious.threshold}" if cautious else "more labelled rows are needed"
-    return f"{use}\nOn new texts it may fall short of the wish. To be sure of it, {remedy}."
+    return f"{use}\nOn new texts it may fall short of the goal. To be sure of it, {remedy}."
 
 
-def _why_not(wish: Wish, trade_off: TradeOff) -> str:
-    figures = [wish.figures(point) for point in trade_off.points]
-    precisions = [precision for precision, recall in figures if recall >= (wish.recall or 0)]
+def _why_not(goal: Goal, trade_off: TradeOff) -> str:
+    figures = [goal.figures(point) for point in trade_off.points]
+    precisions = [precision for precision, recall in figures if recall >= (goal.recall or 0)]
     if precisions:
-        limit = f"a precision of {percent(max(precisions))}" + " at that recall" * bool(wish.recall)
+        limit = f"a precision of {percent(max(precisions))}" + " at that recall" * bool(goal.recall)
     else:
         limit = f"a recall of {percent(max((recall for _, recall in figures), default=0))}"
     return (
-        f"No threshold meets the wish. The most that these rows support{' with confidence' * wish.cautious} "
+        f"No threshold meets the goal. The most that these rows support{' with confidence' * goal.cautious} "
         f"is {limit}. Ask for less, label more rows, or fine-tune with umbrage train."
     )

@@ -11,7 +11,7 @@ import click
 from umbrage import Analysis, Detector, Span, TextTooLongError
 from umbrage.cli.options import detector_options, encoding_option
 from umbrage.cli.terminal import printable
-from umbrage.tables.read_lines import decoded, filled_lines
+from umbrage.tables.formats.read_lines import decoded, filled_lines
 from umbrage.tables.values import json_text
 
 SHOWN_CATEGORY_SCORE = 0.5

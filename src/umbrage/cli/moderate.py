@@ -17,10 +17,10 @@ from umbrage.cli.terminal import printable
 from umbrage.errors import UmbrageError
 from umbrage.moderation import service
 from umbrage.moderation.platform import Platform
-from umbrage.moderation.policy import Policy
-from umbrage.moderation.policy_file import read_policy
-from umbrage.moderation.records import Ruling
 from umbrage.moderation.store import Database
+from umbrage.policy.decision import Ruling
+from umbrage.policy.file import read_policy
+from umbrage.policy.rules import Policy
 
 _HOUR = 3_600
 

@@ -10,7 +10,7 @@ from umbrage import UmbrageError
 from umbrage.cli.options import column_option, detector_options, table_options
 from umbrage.cli.progress import progress_bar
 from umbrage.cli.terminal import printable
-from umbrage.evaluation.intervals import Estimate
+from umbrage.stats.intervals import Estimate
 from umbrage.tables import ReadOptions
 from umbrage.tables.scanning import check_output_path, refuse_to_overwrite
 from umbrage.tables.values import json_text

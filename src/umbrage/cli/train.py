@@ -69,7 +69,7 @@ def train(
     run = run or Path("runs") / source.stem
     with needs_extra("train"):
         from umbrage.evaluation.experiments import test_examples
-        from umbrage.training.examples import recipe_examples
+        from umbrage.training.data.examples import recipe_examples
         from umbrage.training.fine_tuning import fine_tune
         from umbrage.training.recipe import read_recipe
         from umbrage.training.run import Run

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable
 from random import Random
 
-from umbrage.detection.lookalikes import lookalike
+from umbrage.detection.cleaning.lookalikes import lookalike
 
 _DIGITS = {
     "a": "4@",

@@ -34,7 +34,7 @@ class Exit(msgspec.Struct, frozen=True):
 
     clean_below: float
     toxic_above: float
-    keep: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of tokens that go on; see `sifting`
+    keep: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of tokens that go on
 
 
 class Calibration(msgspec.Struct, frozen=True):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from umbrage.detection.bundle import Bundle, Exit
 from umbrage.detection.outputs import PRIORITY, TEXT_OUTPUTS, TOKEN_OUTPUTS, TOXIC
-from umbrage.detection.sifting import kept_count
+from umbrage.detection.token_pruning import kept_count
 
 Floats = NDArray[np.float32]
 Distances = NDArray[np.uint8]  # [rows, tokens, tokens], for graph attention

@@ -7,7 +7,7 @@ import regex
 from numpy.typing import NDArray
 
 from umbrage.detection.analysis import Span
-from umbrage.detection.rewriting import Rewritten
+from umbrage.detection.cleaning.rewriting import Rewritten
 
 # In scripts without spaces a token is the best unit that we have; elsewhere a passage has whole words.
 WORD_PART = r"[[\w@]--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"

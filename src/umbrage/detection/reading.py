@@ -16,8 +16,8 @@ from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.engine import Distances, Engine, Floats, NeedsDetail, run_stages
 from umbrage.detection.languages import LanguageGuesser
 from umbrage.detection.outputs import TOXIC
+from umbrage.detection.syntax.trees import Parser, token_distances
 from umbrage.detection.tokenizer import Tokenizer, Tokens, windows
-from umbrage.detection.trees import Parser, token_distances
 
 # How far to read ahead: enough for most lengths to fill a batch.
 _CHUNK_TEXTS = 2048
@@ -56,7 +56,7 @@ class Reader:
         self._workers = Workers(threads)
         self._parser = None
         if parser := bundle.manifest.parser:
-            from umbrage.detection.parsers import open_parser  # few models need one
+            from umbrage.detection.syntax.network_parser import open_parser  # few models need one
 
             self._parser = open_parser(bundle.folder / parser, type(engine), self._workers)
 

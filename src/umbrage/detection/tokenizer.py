@@ -10,7 +10,7 @@ import regex
 from sentencepiece import SentencePieceProcessor
 
 from umbrage.detection.cleaning import Cleaning, cleaner
-from umbrage.detection.rewriting import Rewritten
+from umbrage.detection.cleaning.rewriting import Rewritten
 
 TOKENIZER_FILE = "tokenizer.model"
 

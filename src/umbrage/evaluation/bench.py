@@ -10,8 +10,8 @@ from umbrage.corpus import Example, evaluation_examples, held_out_keys, match_ke
 from umbrage.corpus.example import Split
 from umbrage.detection.analysis import Analysis
 from umbrage.detection.detector import Detector
-from umbrage.evaluation.metrics import share, verdict_metrics
 from umbrage.evaluation.verdicts import gold_verdicts
+from umbrage.stats.metrics import share, verdict_metrics
 
 
 class Bench:

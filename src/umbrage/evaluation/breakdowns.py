@@ -10,8 +10,8 @@ from umbrage.corpus.catalogue import catalogue
 from umbrage.corpus.matching import fixed_sample
 from umbrage.detection.analysis import CATEGORIES
 from umbrage.evaluation.bench import Bench
-from umbrage.evaluation.metrics import auc, calibration_bins, precision_at, share, verdict_metrics
 from umbrage.evaluation.verdicts import Line, gold_verdicts, grouped, with_verdicts
+from umbrage.stats.metrics import auc, calibration_bins, precision_at, share, verdict_metrics
 
 JIGSAW = "jigsaw-multilingual"
 FAMILIAR = tuple(name for name, each in catalogue().items() if each.familiar)

@@ -14,8 +14,8 @@ from umbrage.corpus.example import Example, Split
 from umbrage.corpus.loader import load_set
 from umbrage.corpus.matching import fixed_sample
 from umbrage.errors import UmbrageError
-from umbrage.evaluation.tallies import resampled_gains
 from umbrage.evaluation.tasks import TASKS, Prediction, Task
+from umbrage.stats.counts import resampled_gains
 
 __all__ = [
     "Gain",

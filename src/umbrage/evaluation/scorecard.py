@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from umbrage.corpus.example import Offsets
 from umbrage.detection.analysis import Span
-from umbrage.evaluation import breakdowns, metrics
+from umbrage.evaluation import breakdowns
 from umbrage.evaluation.bench import Bench
 from umbrage.evaluation.breakdowns import FAMILIAR, JIGSAW, KEPT_OUT
 from umbrage.evaluation.disguised import recall_under_disguise
 from umbrage.evaluation.verdicts import Line, gold_verdicts
+from umbrage.stats import metrics
 
 Tables = dict[str, list[Line]]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from umbrage.corpus.example import Entities, Example
 from umbrage.detection.analysis import TargetType
-from umbrage.evaluation.tallies import Measure, attachment_figures, class_figures, entity_figures
+from umbrage.stats.counts import Measure, attachment_figures, class_figures, entity_figures
 
 SET_WITH_THE_TRAINED_TYPES = "tweetner7"
 _SHARED_TYPES = {

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from umbrage.corpus import Example, find_set
 from umbrage.detection.detector import Detector
-from umbrage.evaluation.metrics import verdict_metrics
+from umbrage.stats.metrics import verdict_metrics
 
 Item = TypeVar("Item")
 Line = dict[str, Any]  # one line of a table of results

@@ -12,8 +12,9 @@ from umbrage.moderation.platform import (
     RefusedError,
     log,
 )
-from umbrage.moderation.records import Action, ActionKind
+from umbrage.moderation.records import Action
 from umbrage.moderation.store.outbox import Outbox, Outcome
+from umbrage.policy.decision import ActionKind
 
 POLL_SECONDS = 0.5
 RETRY_SECONDS = 10.0

@@ -7,10 +7,11 @@ from dataclasses import replace
 from umbrage import Detector
 from umbrage.detection.detector import MAX_CHARACTERS
 from umbrage.moderation.platform import log, patiently
-from umbrage.moderation.policy import Policy
-from umbrage.moderation.records import Post, Ruling
+from umbrage.moderation.records import Post
 from umbrage.moderation.store.database import storable
 from umbrage.moderation.store.journal import Journal
+from umbrage.policy.decision import Ruling
+from umbrage.policy.rules import Policy
 
 # Padding must not be a way around the rules.
 _TOO_LONG = Ruling(

@@ -13,7 +13,7 @@ FIRST_PAUSE_SECONDS = 2.0
 LONGEST_PAUSE_SECONDS = 120.0
 
 Result = TypeVar("Result")
-Task = Callable[[], None]
+Loop = Callable[[], None]
 
 log = logging.getLogger("umbrage.moderation")
 
@@ -41,7 +41,7 @@ class NoAnswerError(UmbrageError):
 class Platform(Protocol):
     source: str
 
-    def tasks(self, see: Callable[[Post], None], journal: Journal) -> list[Task]:
+    def loops(self, see: Callable[[Post], None], journal: Journal) -> list[Loop]:
         """Endless loops, one for each thread, that pass every post to `see` at least once."""
 
     def is_online(self) -> bool:

@@ -10,11 +10,11 @@ from umbrage import Detector
 from umbrage.errors import UmbrageError
 from umbrage.moderation.dispatcher import Dispatcher
 from umbrage.moderation.engine import Engine
-from umbrage.moderation.platform import Platform, Task, log
-from umbrage.moderation.policy import Policy
+from umbrage.moderation.platform import Loop, Platform, log
 from umbrage.moderation.store import Database
 from umbrage.moderation.store.journal import Journal
 from umbrage.moderation.store.outbox import Outbox
+from umbrage.policy.rules import Policy
 
 _GRACE_SECONDS = 5
 
@@ -33,7 +33,7 @@ def moderate(platform: Platform, detector: Detector, policy: Policy, database: D
     dispatcher = Dispatcher(platform, Outbox(database, platform.source))
     failures: queue.SimpleQueue[Exception] = queue.SimpleQueue()
 
-    def guarded(task: Task) -> None:
+    def guarded(task: Loop) -> None:
         try:
             task()
         except Exception as error:
@@ -42,7 +42,7 @@ def moderate(platform: Platform, detector: Detector, policy: Policy, database: D
     problem = "The moderator has stopped."
     try:
         _announce(platform, detector, policy, database)
-        for task in (*platform.tasks(engine.see, journal), dispatcher.run, database.keep_forgetting):
+        for task in (*platform.loops(engine.see, journal), dispatcher.run, database.keep_forgetting):
             threading.Thread(target=guarded, args=[task], daemon=True).start()
         raise failures.get()
     except KeyboardInterrupt:

@@ -19,7 +19,7 @@ class CudaEngine:
             raise UmbrageError('device="cuda" needs an NVIDIA GPU and a CUDA build of torch; found none.')
         self._network = network_from_bundle(bundle).cuda()
         for layer in int8_layers(self._network).values():
-            layer.rounding = True  # the network has learnt to rely on where int8 clips
+            layer.quantising = True  # the network has learnt to rely on where int8 clips
 
     def run(self, stage: int, inputs: Any, distances: Any = None) -> Sequence[Any]:
         with torch.inference_mode(), torch.autocast("cuda", torch.float16):

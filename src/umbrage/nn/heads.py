@@ -24,7 +24,7 @@ class ExitHead(nn.Module):
         return self.text(torch.cat([_mean(features, mask), highest], dim=-1)).float(), None
 
 
-class SiftingHead(ExitHead):
+class TokenRankingHead(ExitHead):
     """A cheap opinion part-way up the encoder, which settles clear cases and ranks the others' tokens."""
 
     def __init__(self, *, inputs: int, width: int) -> None:

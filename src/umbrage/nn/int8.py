@@ -22,13 +22,13 @@ class Int8Linear(nn.Linear):
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(inputs, outputs)
-        self.rounding = False  # whether the forward pass rounds as the int8 kernel will
+        self.quantising = False  # whether the forward pass rounds as the int8 kernel will
         self.register_buffer("balance", torch.ones(inputs))
         self.register_buffer("input_scale", torch.zeros(()))  # 0 until `fit_range`
         self.register_buffer("input_zero", torch.zeros((), dtype=torch.int32))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not self.rounding:
+        if not self.quantising:
             return super().forward(inputs)
         rounded = torch.fake_quantize_per_tensor_affine(
             inputs * self.balance, self.input_scale, self.input_zero, 0, INPUT_LIMIT
@@ -47,7 +47,7 @@ class Int8Linear(nn.Linear):
         low, high = (sample * self.balance).aminmax()
         low = low.clamp(max=0)
         exact = super().forward(sample)
-        self.rounding = True
+        self.quantising = True
 
         def error_at(share: float) -> float:
             self.input_scale.copy_(share * (high - low) / INPUT_LIMIT)

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from umbrage.detection.outputs import PRIORITY
-from umbrage.detection.sifting import kept_count
-from umbrage.nn.baselines import BiGruHead, BiLstmHead, CnnHead
+from umbrage.detection.token_pruning import kept_count
 from umbrage.nn.encoder import EncoderLayer
 from umbrage.nn.graph import Graph, graph_bias
-from umbrage.nn.heads import CapsuleHead, ExitHead, PooledHead, SiftingHead
+from umbrage.nn.heads import CapsuleHead, ExitHead, PooledHead, TokenRankingHead
 from umbrage.nn.parser import ParserHead
+from umbrage.papers.baselines import BiGruHead, BiLstmHead, CnnHead
 
 POSITIONS = 512
 
@@ -34,7 +34,7 @@ class Shape(msgspec.Struct, frozen=True, kw_only=True):
     heads: int
     feed_forward: int
     exits: tuple[int, ...] = ()  # the layers after which a clear case may stop
-    sifts: bool = True  # whether the exits rank tokens
+    ranks_tokens: bool = msgspec.field(default=True, name="sifts")  # whether the exits do, for token pruning
     norm_epsilon: float = 1e-5
     graph: Graph | None = None
     head: HeadName = "capsules"
@@ -84,7 +84,9 @@ class Stage(nn.Module):
         self._shape, self._start = shape, start
         self.head: nn.Module
         if stop < shape.layers:
-            self.head = (SiftingHead if shape.sifts else ExitHead)(inputs=shape.width, width=shape.head_width)
+            self.head = (TokenRankingHead if shape.ranks_tokens else ExitHead)(
+                inputs=shape.width, width=shape.head_width
+            )
         elif shape.head != "capsules":
             self.head = _PLAIN_HEADS[shape.head](inputs=shape.width)
         else:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from umbrage.detection.outputs import TEXT_OUTPUTS
-from umbrage.detection.parsing import ARC_WIDTH, DEPENDENT, HEAD, PARSER_OUTPUTS, START
+from umbrage.detection.syntax.arcs import ARC_WIDTH, DEPENDENT, HEAD, PARSER_OUTPUTS, START
 from umbrage.nn.loss import tagging_loss
 
 _TURNING_PAIRS = ARC_WIDTH // 4

@@ -10,10 +10,10 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from rich.cells import cell_len, set_cell_size
 
-from umbrage.evaluation.intervals import percent
 from umbrage.report.figures import Figures
 from umbrage.report.style import ACCENT, ACCENT_WASH, INK, chart_style, show_as_counts, show_as_percent
 from umbrage.report.timeline import PERIOD_LENGTHS
+from umbrage.stats.intervals import percent
 from umbrage.tables.values import encodable
 
 # In inches. At these widths a chart fills its card at about its natural size.

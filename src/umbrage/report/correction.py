@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from umbrage.detection.detector import Detector
 from umbrage.errors import UmbrageError
-from umbrage.evaluation.intervals import percent, wilson
 from umbrage.evaluation.labelled_file import LabelledFile, read_labelled_file
-from umbrage.evaluation.prevalence import Confusion, double_sampling, looks_random, rogan_gladen
 from umbrage.report.tally import Tally, text_key
+from umbrage.stats.intervals import percent, wilson
+from umbrage.stats.prevalence import Confusion, double_sampling, looks_random, rogan_gladen
 from umbrage.tables import ReadOptions, open_table
 from umbrage.tables.columns import simplified
 

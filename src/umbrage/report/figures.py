@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from babel import Locale
 
-from umbrage.evaluation.intervals import wilson
 from umbrage.report.names import PRONOUNS, folded
 from umbrage.report.tally import INTENSITY_BINS, Split, Tally
 from umbrage.report.timeline import PERIOD_FORMATS, Timeline
+from umbrage.stats.intervals import wilson
 
 Figures = dict[str, Any]
 Key = TypeVar("Key", bound=Hashable)

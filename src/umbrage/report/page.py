@@ -4,11 +4,11 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from umbrage.evaluation.intervals import percent
 from umbrage.report import charts
 from umbrage.report.building import Report
 from umbrage.report.figures import Figures
 from umbrage.report.tally import CATEGORY_THRESHOLD
+from umbrage.stats.intervals import percent
 from umbrage.tables.values import encodable, json_text
 
 CHARTED_GROUPS = 12

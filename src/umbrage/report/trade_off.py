@@ -5,20 +5,20 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from umbrage.evaluation.intervals import percent
-from umbrage.evaluation.thresholds import Point, TradeOff, Wish
 from umbrage.report.style import ACCENT, BAD, INK, QUIET, chart_style, show_as_percent
+from umbrage.stats.intervals import percent
+from umbrage.stats.thresholds import Goal, Point, TradeOff
 
 _STEPS = 500
 
 
 @chart_style()
-def plot_trade_off(trade_off: TradeOff, wish: Wish, current: float, chosen: Point | None, path: Path) -> None:
+def plot_trade_off(trade_off: TradeOff, goal: Goal, current: float, chosen: Point | None, path: Path) -> None:
     thresholds = np.union1d(np.linspace(0, 1, _STEPS + 1), [chosen.threshold] if chosen else [])
     points = [trade_off.at(threshold) for threshold in thresholds]
     figure = Figure((8, 4.6), layout="constrained")
     axes = figure.subplots()
-    for name, colour, wanted in (("precision", ACCENT, wish.precision), ("recall", BAD, wish.recall)):
+    for name, colour, wanted in (("precision", ACCENT, goal.precision), ("recall", BAD, goal.recall)):
         shares, lows, highs = np.array([getattr(point, name) or [np.nan] * 3 for point in points]).T
         axes.fill_between(thresholds, lows, highs, color=colour, alpha=0.13, linewidth=0)
         axes.plot(thresholds, shares, color=colour, label=name.capitalize(), clip_on=False)

@@ -18,7 +18,7 @@ from umbrage.moderation.store.labels import add_suggestion, labelled_rows
 from umbrage.server.perspective import SuggestionHandler
 from umbrage.server.refusals import Json, Refusal
 from umbrage.server.settings import KEY_VARIABLE, Settings
-from umbrage.tables.write_text import stream_json_lines
+from umbrage.tables.formats.write_text import stream_json_lines
 
 RowId = Annotated[int, InPath(ge=1, lt=2**63)]
 

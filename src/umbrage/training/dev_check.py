@@ -12,8 +12,8 @@ from torch import Tensor
 
 from umbrage.corpus.example import Example
 from umbrage.errors import UmbrageError
-from umbrage.evaluation.metrics import auc
-from umbrage.training.encoding import Row
+from umbrage.stats.metrics import auc
+from umbrage.training.data.encoding import EncodedRow
 from umbrage.training.inference import Trained, half_precision, sorted_batches
 from umbrage.training.recipe import Phase
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 class KeepBest(lightning.Callback):
     """Early stopping: the phase ends on the weights that had the lowest dev loss."""
 
-    def __init__(self, rows: Sequence[Row], phase: Phase) -> None:
+    def __init__(self, rows: Sequence[EncodedRow], phase: Phase) -> None:
         if phase.checks and not rows:
             raise UmbrageError("`checks` needs dev rows. Set data.dev_share.")
         self._rows, self._patience = rows, phase.patience
@@ -35,24 +35,24 @@ class KeepBest(lightning.Callback):
     def best_step(self) -> int | None:
         return min(self.losses, key=self.losses.__getitem__, default=None)
 
-    def on_train_batch_end(self, trainer: lightning.Trainer, lesson: Any, *_: Any) -> None:
+    def on_train_batch_end(self, trainer: lightning.Trainer, module: Any, *_: Any) -> None:
         step = trainer.global_step
         if step not in self._steps:
             return
-        lesson.eval()
+        module.eval()
         with torch.no_grad(), half_precision():
-            total = sum(lesson.row_losses(batch).sum() for _, batch in sorted_batches(self._rows))
-        lesson.train()
+            total = sum(module.row_losses(batch).sum() for _, batch in sorted_batches(self._rows))
+        module.train()
         self.losses[step] = round(float(total) / len(self._rows), 5)
         log.info("Step %d: dev loss %.4f", step, self.losses[step])
         if step == self.best_step:
-            self._weights = {name: tensor.clone() for name, tensor in lesson.state_dict().items()}
+            self._weights = {name: tensor.clone() for name, tensor in module.state_dict().items()}
         elif self._patience and self.best_step not in list(self.losses)[-self._patience :]:
             trainer.should_stop = True
 
-    def on_train_end(self, trainer: lightning.Trainer, lesson: lightning.LightningModule) -> None:
+    def on_train_end(self, trainer: lightning.Trainer, module: lightning.LightningModule) -> None:
         if self._weights:
-            lesson.load_state_dict(self._weights)
+            module.load_state_dict(self._weights)
             self._weights = {}
 
     def state_dict(self) -> dict[str, Any]:

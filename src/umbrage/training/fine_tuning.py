@@ -14,8 +14,8 @@ from umbrage.detection.bundle import Bundle
 from umbrage.detection.detector import Detector
 from umbrage.detection.tokenizer import Tokenizer
 from umbrage.errors import UmbrageError
-from umbrage.evaluation.metrics import verdict_metrics
 from umbrage.evaluation.verdicts import Line, gold_verdicts
+from umbrage.stats.metrics import verdict_metrics
 from umbrage.training.recipe import Calibrating, Data, Model, Phase, Recipe
 from umbrage.training.run import Run
 

@@ -10,14 +10,14 @@ from umbrage.corpus.example import Example
 from umbrage.detection import outputs
 from umbrage.detection.analysis import TARGET_TYPES
 from umbrage.detection.batching import Workers
-from umbrage.detection.parsers import NetworkParser
-from umbrage.detection.parsing import decode_tree
+from umbrage.detection.syntax.arcs import decode_tree
+from umbrage.detection.syntax.network_parser import NetworkParser
 from umbrage.detection.tokenizer import Tokenizer
 from umbrage.evaluation.experiments import Prediction
 from umbrage.nn.network import Network, StageOutput
 from umbrage.nn.table import Table
-from umbrage.training.encoding import Batch, Encode, Row, collate
-from umbrage.training.entity_tags import tagged_entities
+from umbrage.papers.entity_tags import tagged_entities
+from umbrage.training.data.encoding import Batch, Encode, EncodedRow, collate
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _BATCH_TOKENS = 16_384 if DEVICE == "cuda" else 4096
@@ -27,7 +27,7 @@ def half_precision() -> torch.autocast:
     return torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda" and torch.cuda.is_bf16_supported())
 
 
-def sorted_batches(rows: Sequence[Row]) -> Iterator[tuple[list[int], Batch]]:
+def sorted_batches(rows: Sequence[EncodedRow]) -> Iterator[tuple[list[int], Batch]]:
     """Large batches of rows of about one length, each with its rows' indices."""
     order = sorted(range(len(rows)), key=lambda index: -len(rows[index].ids))
     start = 0
@@ -82,7 +82,7 @@ class Trained:
             return self._network(self._embeddings(batch.ids), batch.mask, distances=batch.distances)[0]
 
     def _prediction(
-        self, example: Example, row: Row, text: NDArray[np.float32], tokens: NDArray[np.float32]
+        self, example: Example, row: EncodedRow, text: NDArray[np.float32], tokens: NDArray[np.float32]
     ) -> Prediction:
         head, entities = self._network.shape.head, None
         if head == "parser":

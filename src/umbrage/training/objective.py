@@ -7,7 +7,7 @@ from umbrage.detection import outputs
 from umbrage.detection.analysis import CATEGORIES
 from umbrage.nn.loss import choice_loss, cross_entropy, fused_loss, squared_error, tagging_loss
 from umbrage.nn.network import StageOutput
-from umbrage.training.entity_tags import NO_TAG
+from umbrage.papers.entity_tags import NO_TAG
 from umbrage.training.recipe import Loss
 
 _HATE = outputs.CATEGORY.start + CATEGORIES.index("identity_attack")

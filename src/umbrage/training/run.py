@@ -19,27 +19,27 @@ from umbrage.corpus.example import Example
 from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import ParserName
 from umbrage.detection.engine import OnnxEngine
-from umbrage.detection.parsers import open_parser
+from umbrage.detection.syntax.network_parser import open_parser
+from umbrage.detection.syntax.trees import Parser, Tree
 from umbrage.detection.tokenizer import Tokenizer
-from umbrage.detection.trees import Parser, Tree
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
 from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
 from umbrage.nn.storage import load_network, save_network
 from umbrage.nn.table import Table, with_changes
-from umbrage.training.calibration import spread
+from umbrage.papers.results import Predict, phase_facts, tf_idf_predictions, write_tested
+from umbrage.training.backbones.starts import NETWORK_FILE, Start
+from umbrage.training.data.encoding import Encode, encode
+from umbrage.training.data.sampling import EpochSampler, WeightedSampler
 from umbrage.training.dev_check import KeepBest, dev_auc
-from umbrage.training.encoding import Encode, encode
 from umbrage.training.export import export_bundle
+from umbrage.training.export.calibration import spread
 from umbrage.training.inference import DEVICE, Trained
 from umbrage.training.recipe import Augmentation, Phase, Recipe
-from umbrage.training.results import Predict, phase_facts, tf_idf_predictions, write_tested
 from umbrage.training.run_folder import RECIPE_FILE, claim, kept, stored_recipe
-from umbrage.training.sampling import Blocks, Passes
-from umbrage.training.starts import NETWORK_FILE, Start
 from umbrage.training.teaching import Teacher
-from umbrage.training.trainer import Lesson, train
+from umbrage.training.trainer import TrainingModule, train
 
 log = logging.getLogger(__name__)
 
@@ -112,9 +112,9 @@ class Run:
         start, embeddings = self._starts[last.model], self._embeddings(last.model, phases)
         network = load_network(self._result(last))
         if start.is_exact:
-            Lesson(network, Table(embeddings), self._sampler(last), None, last, self.recipe.loss).to(
+            TrainingModule(network, Table(embeddings), self._sampler(last), None, last, self.recipe.loss).to(
                 DEVICE
-            ).start_rounding()
+            ).start_quantising()
         export_bundle(
             network,
             recipe=self.recipe,
@@ -171,8 +171,8 @@ class Run:
             )
         return partial(encode, tokenizer=start.tokenizer, window=self.recipe.window, trees=trees)
 
-    def _sampler(self, phase: Phase) -> Blocks | Passes:
-        kind = Passes if phase.batch_rows else Blocks
+    def _sampler(self, phase: Phase) -> WeightedSampler | EpochSampler:
+        kind = EpochSampler if phase.batch_rows else WeightedSampler
         return kind(self._train_examples, self._encoder(phase.model), self.recipe, phase)
 
     def _result(self, phase: Phase, name: str = NETWORK_FILE) -> Path:
@@ -193,7 +193,7 @@ class Run:
         phases, model = self.recipe.phases, self.recipe.phases[-1].model
         network = self._latest(model, phases)
         for layer in int8_layers(network).values():
-            layer.rounding = phases[-1].rounding
+            layer.quantising = phases[-1].rounding
         return Trained(network, Table(self._embeddings(model, phases)), self._encoder(model))
 
     def _train_phase(self, phase: Phase, earlier: list[Phase]) -> None:
@@ -204,7 +204,9 @@ class Run:
             self._encoder(phase.model),
         )
         tuned = (
-            sampler.token_ids() if isinstance(sampler, Passes) and start.model.embeddings == "tuned" else ()
+            sampler.token_ids()
+            if isinstance(sampler, EpochSampler) and start.model.embeddings == "tuned"
+            else ()
         )
         table = Table(self._embeddings(phase.model, earlier), tuned)
         lightning.seed_everything(recipe.seed, verbose=False)
@@ -214,23 +216,23 @@ class Run:
             teacher = Teacher(
                 self._latest(model, earlier), self._embeddings(model, earlier), network.shape, teaching
             )
-        lesson = Lesson(network, table, sampler, teacher, phase, recipe.loss)
+        module = TrainingModule(network, table, sampler, teacher, phase, recipe.loss)
         dev = self._dev_examples(phase.dev_rows)
         best = KeepBest([encoder(example) for example in dev] if phase.checks else [], phase)
         folder.mkdir(parents=True, exist_ok=True)
-        network = train(lesson, steps=phase.steps, folder=folder, callbacks=[best])
+        network = train(module, steps=phase.steps, folder=folder, callbacks=[best])
 
         # Exact weights are tested as they are, and rounded only for export.
         packed = phase is recipe.phases[-1] and not start.is_exact
         if packed:
-            lesson.network = network
-            lesson.to(DEVICE).start_rounding()
+            module.network = network
+            module.to(DEVICE).start_quantising()
         if tuned:
             save_file(
                 {name: tensor.cpu() for name, tensor in table.state_dict().items()}, folder / _TABLE_FILE
             )
         (folder / _FACTS_FILE).write_bytes(
-            msgspec.json.encode(phase_facts(start.model, lesson.global_step, best))
+            msgspec.json.encode(phase_facts(start.model, module.global_step, best))
         )
         save_network(network, self._result(phase), packed=packed)
         (folder / "checkpoint.ckpt").unlink(missing_ok=True)

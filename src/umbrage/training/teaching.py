@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from umbrage.detection import outputs
 from umbrage.nn.network import Network, Shape, StageOutput
-from umbrage.training.encoding import Batch
+from umbrage.training.data.encoding import Batch
 from umbrage.training.objective import detail_loss, toxicity_loss
 from umbrage.training.recipe import Loss, Teaching
 

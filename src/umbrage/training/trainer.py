@@ -19,10 +19,10 @@ from umbrage.nn.network import Network
 from umbrage.nn.parser import parser_loss
 from umbrage.nn.pruning import Pruner
 from umbrage.nn.table import Table
-from umbrage.training.encoding import Batch, collate
+from umbrage.training.data.encoding import Batch, collate
+from umbrage.training.data.sampling import EpochSampler, WeightedSampler
 from umbrage.training.objective import detail_loss, entity_loss, toxicity_labels, toxicity_loss
 from umbrage.training.recipe import Loss, Phase
-from umbrage.training.sampling import Blocks, Passes
 from umbrage.training.teaching import Teacher
 
 _CHECKPOINT_EVERY = timedelta(minutes=5)
@@ -32,12 +32,12 @@ _RANGE_SAMPLE_ROWS = 128
 _SMALL_BATCH_TOKENS = 4096
 
 
-class Lesson(lightning.LightningModule):
+class TrainingModule(lightning.LightningModule):
     def __init__(
         self,
         network: Network,
         embeddings: Table,
-        blocks: Blocks | Passes,
+        sampler: WeightedSampler | EpochSampler,
         teacher: Teacher | None,
         phase: Phase,
         loss: Loss,
@@ -45,22 +45,22 @@ class Lesson(lightning.LightningModule):
         super().__init__()
         self.network, self.teacher = network.train(), teacher
         self.embeddings = embeddings
-        self.set_bias = nn.Embedding(len(blocks.sources) + 1, 1, padding_idx=0)
+        self.set_bias = nn.Embedding(len(sampler.sources) + 1, 1, padding_idx=0)
         nn.init.zeros_(self.set_bias.weight)
         pruning = phase.pruning
         self.pruner = pruning and Pruner(network, heads=pruning.heads, feed_forward=pruning.feed_forward)
-        self._blocks, self._phase, self._weights = blocks, phase, loss
+        self._sampler, self._phase, self._weights = sampler, phase, loss
         network.set_dropout(phase.dropout)
 
     def train_dataloader(self) -> Iterator[Batch]:
         # On a CPU the network needs every core; a GPU needs many to keep it fed with large batches.
         hungry = self.device.type == "cuda" and self._phase.batch_tokens > _SMALL_BATCH_TOKENS
         workers = min(12, (os.cpu_count() or 1) - 1) if hungry else 0
-        yield from self._blocks.batches_from(self.global_step, workers=workers)
+        yield from self._sampler.batches_from(self.global_step, workers=workers)
 
     def on_train_start(self) -> None:
         if self._phase.rounding:
-            self.start_rounding()
+            self.start_quantising()
 
     def training_step(self, batch: Batch) -> Tensor:
         if self.teacher:
@@ -129,13 +129,13 @@ class Lesson(lightning.LightningModule):
         nn.utils.clip_grad_norm_([p for group in optimizer.param_groups for p in group["params"]], 1.0)
 
     @torch.no_grad()
-    def start_rounding(self) -> None:
+    def start_quantising(self) -> None:
         """Fit the int8 ranges that are not yet fixed, each on inputs that earlier layers have rounded."""
         rng = Random(0)
-        batch = collate([self._blocks.draw(rng) for _ in range(_RANGE_SAMPLE_ROWS)]).on(self.device)
+        batch = collate([self._sampler.draw(rng) for _ in range(_RANGE_SAMPLE_ROWS)]).on(self.device)
         hooks = []
         for layer in int8_layers(self.network).values():
-            layer.rounding = True
+            layer.quantising = True
             if layer.input_scale == 0:
                 hooks.append(
                     layer.register_forward_pre_hook(lambda it, inputs: it.fit_range(inputs[0][batch.mask]))
@@ -153,7 +153,7 @@ class _Progress(TQDMProgressBar):
         self.train_progress_bar.set_description(Path(trainer.default_root_dir).name)
 
 
-def train(lesson: Lesson, *, steps: int, folder: Path, callbacks: Sequence[Callback] = ()) -> Network:
+def train(module: TrainingModule, *, steps: int, folder: Path, callbacks: Sequence[Callback] = ()) -> Network:
     """Train, going on from the folder's checkpoint if it has one."""
     gpu = torch.cuda.is_available()
     # Without bf16 instructions, a processor only emulates the type, and slowly.
@@ -174,5 +174,5 @@ def train(lesson: Lesson, *, steps: int, folder: Path, callbacks: Sequence[Callb
         logger=False,
         enable_model_summary=False,
     )
-    trainer.fit(lesson, ckpt_path=checkpoint if checkpoint.exists() else None)
-    return lesson.pruner.shrunk(lesson.network) if lesson.pruner else lesson.network
+    trainer.fit(module, ckpt_path=checkpoint if checkpoint.exists() else None)
+    return module.pruner.shrunk(module.network) if module.pruner else module.network

@@ -10,10 +10,10 @@ from umbrage.errors import UmbrageError
 from umbrage.moderation.discord import messages
 from umbrage.moderation.discord.client import Client
 from umbrage.moderation.discord.watcher import Watcher
-from umbrage.moderation.platform import GoneError, NoAnswerError, RefusedError, Task
-from umbrage.moderation.policy import Policy, names_role
+from umbrage.moderation.platform import GoneError, Loop, NoAnswerError, RefusedError
 from umbrage.moderation.records import Action, Post
 from umbrage.moderation.store.journal import Journal
+from umbrage.policy.rules import Policy, names_role
 
 _TO_READ = "View Channel and Read Message History"
 _PERMISSIONS = {
@@ -35,7 +35,7 @@ class DiscordAdapter:
         self._look_back = look_back
         self._client = Client()
 
-    def tasks(self, see: Callable[[Post], None], journal: Journal) -> list[Task]:
+    def loops(self, see: Callable[[Post], None], journal: Journal) -> list[Loop]:
         def watch() -> None:
             self._client.online.wait()
             self._check_policy()

@@ -8,10 +8,10 @@ from umbrage.errors import UmbrageError
 from umbrage.moderation.mastodon.client import Client, server_url
 from umbrage.moderation.mastodon.statuses import as_post
 from umbrage.moderation.mastodon.watcher import Watcher
-from umbrage.moderation.platform import GoneError, Task
-from umbrage.moderation.policy import Policy
+from umbrage.moderation.platform import GoneError, Loop
 from umbrage.moderation.records import Action, Post
 from umbrage.moderation.store.journal import Journal
+from umbrage.policy.rules import Policy
 
 _COMMENT_CHARACTERS = 1_000
 _TO_SANCTION = "the scope admin:write:accounts, and a role with Manage Users and Manage Reports"
@@ -36,7 +36,7 @@ class MastodonAdapter:
         if policy.exempt_roles:
             self._role_of(self._own_id)  # better to fail now than at the first flagged post
 
-    def tasks(self, see: Callable[[Post], None], journal: Journal) -> list[Task]:
+    def loops(self, see: Callable[[Post], None], journal: Journal) -> list[Loop]:
         def see_status(status: Any) -> None:
             status = status.reblog or status
             # A private post reaches us only if it was sent to this account. It is not the community's.

@@ -6,8 +6,9 @@ from hashlib import sha256
 import msgspec
 
 from umbrage import Analysis
-from umbrage.moderation.records import Post, Ruling
+from umbrage.moderation.records import Post
 from umbrage.moderation.store.database import DAY, Database
+from umbrage.policy.decision import Ruling
 
 
 class Journal:

@@ -9,8 +9,8 @@ from typing import Any
 
 from umbrage.errors import UmbrageError
 from umbrage.moderation.store.database import Database, storable
+from umbrage.tables.formats.write_text import defused, stream_json_lines
 from umbrage.tables.values import cell_text
-from umbrage.tables.write_text import defused, stream_json_lines
 
 _TOXIC_FROM = 0.5
 

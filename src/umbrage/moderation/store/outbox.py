@@ -11,8 +11,9 @@ from typing import Literal
 
 import msgspec
 
-from umbrage.moderation.records import Action, Post, Step
+from umbrage.moderation.records import Action, Post
 from umbrage.moderation.store.database import Database
+from umbrage.policy.decision import Step
 
 Outcome = Literal["done", "skipped", "failed", "unsure"]
 

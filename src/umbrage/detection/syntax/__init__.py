@@ -1,0 +1,1 @@
+"""Dependency trees, which a bundle with graph attention reads beside the tokens."""

@@ -1,0 +1,1 @@
+"""An `Analysis` in, a decision out. This package knows no platform."""

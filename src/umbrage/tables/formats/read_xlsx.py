@@ -1,0 +1,59 @@
+"""One sheet of a workbook as a table."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from tempfile import TemporaryFile
+from typing import IO
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from umbrage.errors import UmbrageError
+from umbrage.tables.formats.header import MAX_ROWS_ABOVE_HEADER, GridRow, is_named, table_from_grid
+from umbrage.tables.formats.workbook import Workbook
+from umbrage.tables.table import ReadOptions, Table, choose_part
+
+_DAMAGE = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, TypeError, struct.error)
+
+
+@contextmanager
+def read_xlsx(stream: IO[bytes], options: ReadOptions) -> Iterator[Table]:
+    with TemporaryFile() as texts, TemporaryFile() as index:
+        with _explained():
+            workbook = Workbook(stream, texts, index)
+            likelihoods = {sheet: _likelihood(workbook, sheet, options.column) for sheet in workbook.sheets}
+            sheet = choose_part(likelihoods, options.sheet, "sheet")
+        table = table_from_grid(_grid(workbook, sheet), options, delimited=False)
+        if len(likelihoods) > 1:
+            table.notes.append(f"Read the sheet {sheet!r} and left out the others.")
+        yield table
+
+
+def _grid(workbook: Workbook, sheet: str) -> Iterator[GridRow]:
+    with _explained():
+        yield from workbook.rows(sheet)
+
+
+def _likelihood(workbook: Workbook, sheet: str, column: str | None) -> int:
+    """A sheet that names a text column, then any table, then a page of notes; 0 if hidden or empty."""
+    top = [row.cells for row in islice(workbook.rows(sheet), MAX_ROWS_ABOVE_HEADER)]
+    if not top or sheet in workbook.hidden:
+        return 0
+    if any(is_named(cells, column) for cells in top[:-1]):
+        return 3
+    return 2 if any(len(cells) > 1 for cells in top) else 1
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # the disk's fault, not the workbook's
+        raise UmbrageError(
+            f"The input is not an XLSX workbook, or is damaged or locked with a password ({error}). "
+            "Save it again as an Excel Workbook."
+        ) from error

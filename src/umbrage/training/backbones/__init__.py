@@ -1,0 +1,1 @@
+"""What a network starts from: published encoders, bundles and their embedding tables."""

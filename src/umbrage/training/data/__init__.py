@@ -1,0 +1,1 @@
+"""From a recipe's examples to the batches that training reads."""

@@ -1,0 +1,188 @@
+"""Choosing a bundle's score scale and thresholds on dev rows, with the int8 network that will ship."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import product
+from statistics import fmean
+from typing import TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from umbrage.corpus.example import Example
+from umbrage.detection import outputs
+from umbrage.detection.analysis import TARGET_TYPES
+from umbrage.detection.bundle import Bundle, Manifest
+from umbrage.detection.decoding import Decoder
+from umbrage.detection.engine import OnnxEngine
+from umbrage.detection.outputs import sigmoid
+from umbrage.detection.reading import Reader, Reading
+from umbrage.stats.metrics import character_f1, macro_f1, overlap_f1
+from umbrage.training.recipe import Calibrating
+
+Setting = TypeVar("Setting")
+
+_THRESHOLDS = [step / 20 for step in range(2, 19)]
+_F1_TOLERANCE = 0.002  # F1 is flat near its peak, and there the lower threshold misses less abuse
+_TYPE_BIASES = [(0.0, group / 2, other / 2) for group, other in product(range(-2, 4), range(-2, 6))]
+
+
+def calibrated(bundle: Bundle, dev: Sequence[Example], settings: Calibrating) -> Manifest:
+    """The bundle's manifest with every setting that the dev rows can decide. The rest stay as they are."""
+    calibrator = _Calibrator(bundle, dev, settings)
+    calibrator.fit_score()
+    calibrator.fit_verdict()
+    calibrator.fit_hierarchy()
+    calibrator.fit_passages("spans", settings.span_sets, character_f1)
+    calibrator.fit_passages("targets", settings.target_sets, overlap_f1)
+    return calibrator.manifest
+
+
+class _Calibrator:
+    def __init__(self, bundle: Bundle, dev: Sequence[Example], settings: Calibrating) -> None:
+        self.manifest, self._settings = bundle.manifest, settings
+        self._reader = Reader(bundle, OnnxEngine(bundle))
+        self._sets: dict[str, list[Example]] = defaultdict(list)
+        for example in dev:
+            if example.text.strip():
+                self._sets[example.source].append(example)
+        self._readings = cache(self._read_set)
+
+    def fit_score(self) -> None:
+        rows = [row for rows in self._labelled(self._settings.score_sets, "toxic") for row in rows]
+        labels = np.array([example.toxic for example, _ in rows])
+        if len(set(labels)) == 2:
+            scale, shift = platt_scaling(_logits(reading for _, reading in rows)[:, outputs.TOXIC], labels)
+            self._update("calibration", scale=scale, shift=shift)
+
+    def fit_verdict(self) -> None:
+        def scored(rows: list[tuple[Example, Reading]]) -> tuple[list[bool | None], NDArray[np.float64]]:
+            return [example.toxic for example, _ in rows], np.array([decoder.score(each) for _, each in rows])
+
+        decoder, settings = self._decoder(), self._settings
+        sets = [scored(rows) for rows in self._labelled(settings.threshold_sets, "toxic")]
+        lowest = 0.0
+        if settings.harmless_sets:
+            harmless = np.concatenate(
+                [scored(rows)[1] for rows in self._labelled(settings.harmless_sets, "toxic")]
+            )
+            lowest = float(np.quantile(harmless, 1 - settings.false_alarm_limit))
+        choices = [max(threshold, round(lowest, 2)) for threshold in _THRESHOLDS]
+        self._choose(
+            "thresholds",
+            "toxic",
+            choices,
+            lambda at: [macro_f1(gold, list(s >= at)) for gold, s in sets],
+            tolerance=_F1_TOLERANCE,
+        )
+
+    def fit_hierarchy(self) -> None:
+        def gathered(label: str) -> list[tuple[list[str], NDArray[np.float32]]]:
+            sets = self._labelled(self._settings.hierarchy_sets, label)
+            return [
+                ([getattr(each, label) for each, _ in rows], _logits(r for _, r in rows)) for rows in sets
+            ]
+
+        targeted, typed = gathered("targeted"), gathered("target_type")
+        self._choose(
+            "thresholds",
+            "targeted",
+            _THRESHOLDS,
+            lambda at: [
+                macro_f1(gold, list(sigmoid(logits[:, outputs.TARGETED]) >= at)) for gold, logits in targeted
+            ],
+        )
+        self._choose(
+            "calibration",
+            "target_type_biases",
+            _TYPE_BIASES,
+            lambda biases: [
+                macro_f1(gold, [TARGET_TYPES[i] for i in (logits[:, outputs.TARGET_TYPE] + biases).argmax(1)])
+                for gold, logits in typed
+            ],
+        )
+
+    def fit_passages(self, field: str, names: list[str], measure: Callable[..., float | None]) -> None:
+        def quality(threshold: float) -> list[float | None]:
+            thresholds = replace(self.manifest.thresholds, **{field: threshold})
+            decoder = self._decoder(replace(self.manifest, thresholds=thresholds))
+            return [
+                measure(
+                    (
+                        getattr(example, field),
+                        [(s.start, s.end) for s in getattr(decoder.analysis(reading), field)],
+                    )
+                    for example, reading in rows
+                )
+                for rows in sets
+            ]
+
+        sets = self._labelled(names, field)
+        self._choose("thresholds", field, _THRESHOLDS, quality)
+
+    def _read_set(self, name: str) -> list[Reading]:
+        texts = [example.text for example in self._sets[name]]
+        return list(self._reader.read(texts, lambda logits: np.ones(len(logits), bool)))
+
+    def _labelled(self, names: list[str], label: str) -> list[list[tuple[Example, Reading]]]:
+        """For each set that has the label, its labelled rows."""
+        return [
+            [
+                row
+                for row in zip(rows, self._readings(name), strict=True)
+                if getattr(row[0], label) is not None
+            ]
+            for name, rows in self._sets.items()
+            if (not names or name in names) and any(getattr(example, label) is not None for example in rows)
+        ]
+
+    def _decoder(self, manifest: Manifest | None = None) -> Decoder:
+        manifest = manifest or self.manifest
+        return Decoder(manifest, self._reader.tokenizer, manifest.thresholds.toxic)
+
+    def _choose(
+        self,
+        section: str,
+        key: str,
+        choices: Sequence[Setting],
+        by_set: Callable[[Setting], list[float | None]],
+        *,
+        tolerance: float = 0,
+    ) -> None:
+        """Take the first choice whose mean over the sets is as good as the best, if any set can tell."""
+        results = [[value for value in by_set(choice) if value is not None] for choice in choices]
+        if all(results):
+            means = np.array([fmean(values) for values in results])
+            self._update(section, **{key: choices[int(np.argmax(means >= means.max() - tolerance))]})
+
+    def _update(self, section: str, **values: object) -> None:
+        self.manifest = replace(
+            self.manifest, **{section: replace(getattr(self.manifest, section), **values)}
+        )
+
+
+def spread(rows: Sequence[Example], most: int) -> list[Example]:
+    """At most so many rows, evenly spread, since some sets are in order of label or language."""
+    count = min(most, len(rows))
+    return [rows[index * len(rows) // count] for index in range(count)]
+
+
+def _logits(readings: Iterable[Reading]) -> NDArray[np.float32]:
+    blank = np.full(outputs.TEXT_OUTPUTS, -20, np.float32)  # cleaning can leave nothing of a text
+    return np.array([reading.worst.text_logits if reading.windows else blank for reading in readings])
+
+
+def platt_scaling(logits: NDArray[np.float32], labels: NDArray[np.bool_]) -> tuple[float, float]:
+    """The scale and shift that fit the labels best, by Newton's method."""
+    positives, negatives = labels.sum(), (~labels).sum()
+    # Platt's softened labels keep the fit finite where the classes do not overlap.
+    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    features, weights = np.stack([logits, np.ones_like(logits)], axis=1), np.zeros(2)
+    for _ in range(25):
+        scores = sigmoid(features @ weights)
+        curvature = features.T @ (features * (scores * (1 - scores))[:, None]) + 1e-6 * np.eye(2)
+        weights -= np.linalg.solve(curvature, features.T @ (scores - targets))
+    # A scale that is not positive would turn the ranking round; only an untrained network fits one.
+    return round(max(float(weights[0]), 0.01), 4), round(float(weights[1]), 4)
