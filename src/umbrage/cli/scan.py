@@ -12,10 +12,10 @@ from umbrage import Detector, UmbrageError
 from umbrage.cli.options import column_option, detector_options, table_options
 from umbrage.cli.progress import progress_bar
 from umbrage.cli.terminal import printable
-from umbrage.tables import ReadOptions, job
+from umbrage.tables import ReadOptions
 from umbrage.tables.formats import WRITABLE, Source
 from umbrage.tables.results import ERROR_COLUMN
-from umbrage.tables.scanning import ScanSummary, scan_file, scan_to_stream
+from umbrage.tables.scanning import ScanSummary, job, scan_file, scan_to_stream
 from umbrage.tables.scanning.cluster import LOCAL, scan_on_ray
 
 STANDARD_STREAM = Path("-")
