@@ -49,6 +49,7 @@ def test_highlights_words_and_obeys_no_code_in_the_text():
         score=0.9,
         toxic=True,
         categories={"insult": 0.8, "threat": 0.1},
+        kinds=("insult",),
         targeted=True,
         target_type="individual",
         targets=(Span(0, 7, "Sam\x1b[2J", 0.9),),

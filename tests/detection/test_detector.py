@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 import umbrage
 from umbrage import Detector, TextTooLongError
 from umbrage.corpus.written import written_examples
-from umbrage.detection.analysis import CATEGORIES
 from umbrage.detection.detector import MAX_CHARACTERS
 
 HARMLESS = (
@@ -44,7 +43,7 @@ def test_the_public_names():
 def test_an_insult_gets_the_whole_analysis(detector):
     analysis = detector.analyze("Maria is kind, but Peter is a stupid idiot.")
     assert analysis.toxic and analysis.score > 0.8
-    assert tuple(analysis.categories) == CATEGORIES
+    assert tuple(analysis.categories) == detector.categories
     assert analysis.categories["insult"] > 0.5 > analysis.categories["threat"]
     assert (analysis.targeted, analysis.target_type) == (True, "individual")
     assert [target.text for target in analysis.targets] == ["Peter"]

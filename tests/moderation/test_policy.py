@@ -18,7 +18,8 @@ RULE = "version = 1\n[[rule]]\nname = 'first'\n[[rule]]\nname = 'rude'\n"
 
 def analysis(score=0.8, aim="individual", **categories):
     scores = dict.fromkeys(CATEGORIES, 0.1) | categories
-    return Analysis(score, score >= 0.5, scores, bool(aim), aim, (), (), 0.6, "en", "model 1")
+    kinds = tuple(name for name, value in scores.items() if value >= 0.5)
+    return Analysis(score, score >= 0.5, scores, bool(aim), aim, (), (), 0.6, "en", "model 1", kinds)
 
 
 @pytest.mark.parametrize(

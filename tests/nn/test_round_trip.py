@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 
 from umbrage.corpus.written import written_examples
 from umbrage.detection.bundle import SHIPPED_BUNDLE, Bundle
 from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.engine import OnnxEngine
-from umbrage.detection.outputs import TOXIC, sigmoid
+from umbrage.detection.outputs import TEXT_NAMES, TOXIC, sigmoid
 from umbrage.detection.tokenizer import Tokenizer
 from umbrage.nn.int8 import int8_layers
 from umbrage.nn.storage import export_stages, network_from_bundle
@@ -42,10 +43,14 @@ def test_the_rebuilt_network_agrees_with_the_bundle(bundle, vectors):
 def test_exporting_the_rebuilt_network_gives_the_bundle_again(bundle, vectors, tmp_path):
     paths = [tmp_path / name for name in bundle.manifest.stage_files]
     export_stages(network_from_bundle(bundle), paths)
-    engine, rebuilt = OnnxEngine(bundle), OnnxEngine(Bundle(tmp_path, bundle.manifest))
+    engine, rebuilt = (
+        OnnxEngine(bundle),
+        OnnxEngine(Bundle(tmp_path, replace(bundle.manifest, outputs=TEXT_NAMES))),
+    )
     for index, path in enumerate(paths):
         shipped = engine.run(index, vectors)
         again = rebuilt.run(index, vectors)
-        np.testing.assert_allclose(again[1], shipped[1], atol=0.02)
+        learnt = [TEXT_NAMES.index(name) for name in bundle.manifest.outputs]
+        np.testing.assert_allclose(again[1][:, learnt], shipped[1][:, learnt], atol=0.02)
         assert str(SHIPPED_BUNDLE.parent).encode() not in path.read_bytes()
         vectors = shipped[0]

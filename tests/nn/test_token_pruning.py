@@ -48,7 +48,7 @@ def test_a_padded_batch_gives_what_the_engine_gives_for_each_row(network, seed):
     for row, length in enumerate(lengths.tolist()):
         alone = vectors[row : row + 1, :length].numpy()
         own = distances[row : row + 1, :length, :length].numpy()
-        text, tokens = run_stages(FloatEngine(network), exits, alone, lambda toxic: toxic > 0, own)
+        text, tokens = run_stages(FloatEngine(network), exits, alone, own, details=True)
         real = last.places[row] >= 0
         places = last.places[row, real].numpy()
         assert len(places) == kept_count(kept_count(length, KEEP[0]), KEEP[1])

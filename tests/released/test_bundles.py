@@ -1,30 +1,45 @@
-"""A tiny, untrained bundle of each released format, and the scores that its release gave."""
+"""A tiny, untrained bundle of each released format, and the results that its release gave."""
 
+import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from umbrage import Detector
 from umbrage.detection.bundle import Bundle, write_manifest
+from umbrage.detection.outputs import TEXT_NAMES
 from umbrage.nn.storage import export_stages, network_from_bundle
-from umbrage.training.export import copy_vocabulary
 
-FORMAT_1 = Path(__file__).parent / "bundle-format-1"
-TEXTS = [
-    "Good morning.",
-    "A longer sentence, with more than a dozen tokens in it, for the upper layer to read.",
-]
-SCORES = pytest.approx([0.43654, 0.43492], abs=2e-4)
-
-
-def test_format_1_gives_the_scores_that_it_gave():
-    assert [analysis.score for analysis in Detector(FORMAT_1).analyze_many(TEXTS)] == SCORES
+HERE = Path(__file__).parent
+RESULTS = {
+    "bundle-format-1": ({"score": 0.4365, "insult": 0.6203, "intensity": 0.4835}, None, ["Good"]),
+    "bundle-format-2": (
+        {"score": 0.5442, "insult": 0.6129, "severe": 0.3610, "intensity": 0.5590},
+        "group",
+        ["Good morning"],
+    ),
+}
 
 
-def test_format_1_can_be_trained_on(tmp_path):
-    bundle = Bundle.open(FORMAT_1)
-    copy_vocabulary(FORMAT_1, tmp_path)
-    (tmp_path / "languages.safetensors").write_bytes((FORMAT_1 / "languages.safetensors").read_bytes())
-    export_stages(network_from_bundle(bundle), [tmp_path / name for name in bundle.manifest.stage_files])
-    write_manifest(tmp_path, bundle.manifest)
-    assert Detector(tmp_path).score(TEXTS).tolist() == SCORES
+def check_results(folder, name):
+    scores, target_type, words = RESULTS[name]
+    detector = Detector(folder, threshold=0)
+    analysis = detector.analyze("Good morning.")
+    found = {"score": analysis.score, **analysis.categories, "intensity": analysis.intensity}
+    assert found == pytest.approx(scores, abs=3e-4)
+    assert (analysis.target_type, [span.text for span in analysis.spans]) == (target_type, words)
+    assert analysis.groups == () and "groups" not in detector.heads
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_it_gives_the_results_that_it_gave(name):
+    check_results(HERE / name, name)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_it_can_be_trained_on_in_todays_columns(name, tmp_path):
+    bundle, folder = Bundle.open(HERE / name), shutil.copytree(HERE / name, tmp_path / name)
+    export_stages(network_from_bundle(bundle), [folder / file for file in bundle.manifest.stage_files])
+    write_manifest(folder, replace(bundle.manifest, outputs=TEXT_NAMES))
+    check_results(folder, name)

@@ -4,8 +4,9 @@ from collections import Counter
 import pytest
 
 from umbrage import Analysis, Span
+from umbrage.detection.display import marked_pieces
 from umbrage.report import figures
-from umbrage.report.examples import Reservoir, pieces
+from umbrage.report.examples import SHOWN_CHARACTERS, Reservoir
 from umbrage.report.names import target_names
 from umbrage.stats.prevalence import Confusion, double_sampling, rogan_gladen
 from umbrage.tables.results import analysis_from_row, error_cells
@@ -192,6 +193,6 @@ def test_examples_are_drawn_from_the_whole_file(post):
 def test_marks_stay_on_their_words(before, after):
     start = len(before.lstrip("'")) + 5
     analysis = Analysis(1, True, {}, None, None, (), (Span(start, start + 5, "idiot", 1),), None, None, "")
-    found = pieces(f"{before}@sam idiot{after}", analysis)
+    found = marked_pieces(f"{before}@sam idiot{after}", analysis, most_characters=SHOWN_CHARACTERS)
     assert [piece.text for piece in found if piece.toxic] == ["idiot"]
     assert sum(len(piece.text) for piece in found) < 610

@@ -56,7 +56,12 @@ def test_categories_that_are_not_scored_say_so(moderate):
 )
 def test_the_mapping_of_categories(detector, score, targeted, high, flags):
     categories = {name: 0.8 if name in high else 0.05 for name in CATEGORIES}
-    mapped = result(replace(detector.analyze(""), score=score, targeted=targeted, categories=categories), 0.5)
+    mapped = result(
+        replace(
+            detector.analyze(""), score=score, targeted=targeted, categories=categories, kinds=tuple(high)
+        ),
+        0.5,
+    )
     assert {name for name, flag in mapped["categories"].items() if flag} == flags
     assert mapped["flagged"] == bool(flags)
 

@@ -3,7 +3,6 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from pathlib import Path
 
 import click
@@ -11,16 +10,9 @@ import click
 from umbrage import Analysis, Detector, Span, TextTooLongError
 from umbrage.cli.options import detector_options, encoding_option
 from umbrage.cli.terminal import printable
+from umbrage.detection.display import TARGET_WORDS, Piece, marked_pieces
 from umbrage.tables.formats.read_lines import decoded, filled_lines
 from umbrage.tables.values import json_text
-
-SHOWN_CATEGORY_SCORE = 0.5
-_AIMS = {
-    "individual": "a person",
-    "group": "a group",
-    "other": "something other than people",
-    None: "someone",
-}
 
 
 @click.command()
@@ -72,8 +64,8 @@ def describe(text: str, analysis: Analysis) -> str:
     verdict = (
         click.style("toxic", fg="red", bold=True) if analysis.toxic else click.style("ok   ", fg="green")
     )
-    lines = [f"{verdict} {analysis.score:.2f}  {_highlighted(text, analysis)}"]
-    if analysis.toxic:
+    lines = [f"{verdict} {analysis.score:.2f}  {''.join(map(_styled, marked_pieces(text, analysis)))}"]
+    if analysis.toxic or "self_harm" in analysis.kinds:
         lines += [
             f"{'':12}{click.style(f'{name:10}', dim=True)}{detail}" for name, detail in _details(analysis)
         ]
@@ -82,21 +74,21 @@ def describe(text: str, analysis: Analysis) -> str:
 
 def _details(analysis: Analysis) -> Iterator[tuple[str, str]]:
     """Repeats in words what the colours show, for pipes and for readers who cannot tell them apart."""
-    ranked = sorted(analysis.categories.items(), key=lambda item: -item[1])
-    if kinds := [
-        f"{name.replace('_', ' ')} {score:.2f}" for name, score in ranked if score >= SHOWN_CATEGORY_SCORE
-    ]:
-        yield "kind", ", ".join(kinds)
+    if kinds := sorted(analysis.kinds, key=lambda name: -analysis.categories[name]):
+        yield "kind", ", ".join(f"{name.replace('_', ' ')} {analysis.categories[name]:.2f}" for name in kinds)
+    if analysis.groups:
+        yield "groups", ", ".join(analysis.groups)
     if analysis.spans:
         yield "words", _quoted(analysis.spans)
     if analysis.targeted:
         yield (
             "aimed at",
-            _AIMS[analysis.target_type] + (f": {_quoted(analysis.targets)}" if analysis.targets else ""),
+            TARGET_WORDS[analysis.target_type]
+            + (f": {_quoted(analysis.targets)}" if analysis.targets else ""),
         )
     elif analysis.targeted is not None:
         yield "aimed at", "nobody"
-    if analysis.intensity is not None:
+    if analysis.toxic and analysis.intensity is not None:
         yield "intensity", f"{analysis.intensity:.2f}"
 
 
@@ -104,15 +96,8 @@ def _quoted(spans: Iterable[Span]) -> str:
     return ", ".join(dict.fromkeys(f'"{printable(span.text)}"' for span in spans))
 
 
-def _highlighted(text: str, analysis: Analysis) -> str:
-    toxic, targeted = (
-        {position for span in spans for position in range(span.start, span.end)}
-        for spans in (analysis.spans, analysis.targets)
-    )
-    pieces = []
-    for (is_toxic, is_target), run in groupby(range(len(text)), lambda i: (i in toxic, i in targeted)):
-        piece = printable("".join(text[position] for position in run))
-        if is_toxic or is_target:
-            piece = click.style(piece, fg="red" if is_toxic else "cyan", bold=True, underline=is_target)
-        pieces.append(piece)
-    return "".join(pieces)
+def _styled(piece: Piece) -> str:
+    if not piece.toxic and not piece.target:
+        return printable(piece.text)
+    colour = "red" if piece.toxic else "cyan"
+    return click.style(printable(piece.text), fg=colour, bold=True, underline=piece.target)

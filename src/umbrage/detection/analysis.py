@@ -6,7 +6,12 @@ from typing import Any, Literal, get_args
 
 TargetType = Literal["individual", "group", "other"]
 
-CATEGORIES = ("insult", "threat", "identity_attack", "profanity", "sexual_explicit", "severe")
+CATEGORIES = ("insult", "threat", "identity_attack", "profanity", "sexual_explicit", "severe", "self_harm")
+GROUPS = (
+    *("women", "men", "gay", "trans", "black", "asian", "ethnic", "migrants"),
+    *("muslims", "jews", "religious", "disabled"),
+)
+DECIMALS = 4  # of every score. Further digits would differ from batch to batch
 TARGET_TYPES: tuple[TargetType, ...] = get_args(TargetType)
 
 
@@ -34,12 +39,22 @@ class Analysis:
     intensity: float | None
     language: str | None
     model: str
+    kinds: tuple[str, ...] = ()  # the categories that pass their own thresholds
+    groups: tuple[str, ...] = ()  # the identity groups that are attacked
+    extent: float | None = None  # the share of the text that lies in toxic sentences
+
+    @property
+    def only_swears(self) -> bool:
+        """Whether the text is offensive by nothing but swearing at nobody."""
+        return set(self.kinds) - {"self_harm"} == {"profanity"} and not self.targeted
 
     def to_dict(self) -> dict[str, Any]:
         """The same fields as plain values, ready for JSON."""
         return {
             **vars(self),
             "categories": dict(self.categories),
+            "kinds": list(self.kinds),
+            "groups": list(self.groups),
             "targets": [dict(vars(span)) for span in self.targets],
             "spans": [dict(vars(span)) for span in self.spans],
         }

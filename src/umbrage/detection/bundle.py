@@ -10,16 +10,22 @@ import msgspec
 from umbrage.detection.analysis import CATEGORIES
 from umbrage.detection.cleaning import Cleaning
 from umbrage.detection.embeddings import EMBEDDING_FILES
+from umbrage.detection.outputs import TEXT_NAMES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.errors import BundleError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST_FILE = "manifest.json"
 LANGUAGE_FILE = "languages.safetensors"
 SHIPPED_BUNDLE = Path(__file__).parent.parent / "weights"
 
 ParserName = Literal["parser", "parser.udpipe"]  # a bundle inside this one, or UDPipe's model file
-Head = Literal["targeted", "target_type", "targets", "spans", "intensity"]
+Head = Literal["targeted", "target_type", "targets", "spans", "intensity", "groups"]
+# Formats 1 and 2 do not name their outputs.
+_OUTPUTS_BEFORE_FORMAT_3 = (
+    *("toxic", "insult", "threat", "identity_attack", "profanity", "sexual_explicit", "severe"),
+    *("targeted", "individual", "group", "other", "intensity"),
+)
 
 
 class Thresholds(msgspec.Struct, frozen=True):
@@ -27,6 +33,12 @@ class Thresholds(msgspec.Struct, frozen=True):
     targeted: float = 0.5
     targets: float = 0.5
     spans: float = 0.5
+    groups: float = 0.5
+    language: float = 0.6
+    categories: dict[str, float] = {}
+
+    def of(self, category: str) -> float:
+        return self.categories.get(category, 0.5)
 
 
 class Exit(msgspec.Struct, frozen=True):
@@ -37,12 +49,21 @@ class Exit(msgspec.Struct, frozen=True):
     keep: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of tokens that go on
 
 
+class CategoryScale(msgspec.Struct, frozen=True):
+    """A category's score = sigmoid(scale × its logit + toxicity × the toxicity logit + shift)."""
+
+    scale: float = 1.0
+    toxicity: float = 0.0
+    shift: float = 0.0
+
+
 class Calibration(msgspec.Struct, frozen=True):
     """score = sigmoid(scale × logit + shift). The biases are added to the target types' logits."""
 
     scale: float = 1.0
     shift: float = 0.0
     target_type_biases: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    categories: dict[str, CategoryScale] = {}
 
 
 class Sentences(msgspec.Struct, frozen=True):
@@ -50,6 +71,9 @@ class Sentences(msgspec.Struct, frozen=True):
 
     from_tokens: int = 128
     counts_above: float = 1.2  # a toxicity logit. Out of context, only a clear verdict is worth having
+
+    def counts_in(self, tokens: int) -> bool:
+        return tokens >= self.from_tokens
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -60,6 +84,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     window_overlap: int
     cleaning: Cleaning = "umbrage"
     parser: ParserName | None = None  # for graph attention
+    outputs: tuple[str, ...] = _OUTPUTS_BEFORE_FORMAT_3  # the columns of the text logits
     categories: list[str]  # these and the heads are the outputs that had labels to learn from
     heads: list[Head]
     languages: list[str]
@@ -76,6 +101,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
             raise ValueError("window_overlap must be from 0 to less than window")
         if not set(self.categories) <= set(CATEGORIES):
             raise ValueError(f"categories must be among {', '.join(CATEGORIES)}")
+        if not {"toxic", *self.categories} <= set(self.outputs) <= set(TEXT_NAMES):
+            raise ValueError(
+                f"outputs must name toxic and each category, and be among {', '.join(TEXT_NAMES)}"
+            )
+        if self.calibration.scale <= 0:
+            raise ValueError("the calibration's scale must be above 0")
 
     @property
     def title(self) -> str:
@@ -119,6 +150,11 @@ class Bundle:
                     "Copy or install it again."
                 )
         return cls(folder, manifest)
+
+    @property
+    def checksum(self) -> str:
+        """It stands for the whole bundle, since the manifest holds the checksums of the other files."""
+        return hashlib.sha256(msgspec.json.encode(self.manifest)).hexdigest()
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,101 +1,185 @@
-"""Logits to an `Analysis`, with the hierarchy applied: toxic, then targeted, then at whom."""
+"""Logits to an `Analysis`, with the hierarchy applied: toxic, then targeted, then at whom.
+
+The caller's threshold decides only which texts and sentences are toxic. Which windows speak for the other
+fields goes by the bundle's own threshold, so those fields are the same at any threshold.
+"""
+
+import math
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from umbrage.detection import outputs
-from umbrage.detection.analysis import CATEGORIES, TARGET_TYPES, Analysis, Span, TargetType
-from umbrage.detection.bundle import Manifest
+from umbrage.detection.analysis import CATEGORIES, DECIMALS, GROUPS, TARGET_TYPES, Analysis, Span, TargetType
+from umbrage.detection.bundle import CategoryScale, Manifest
 from umbrage.detection.cleaning import HANDLE, LINK
 from umbrage.detection.outputs import sigmoid
 from umbrage.detection.passages import passages, word_scores
-from umbrage.detection.reading import Reading, Window
+from umbrage.detection.reading import Reading, Window, sentence_windows
 from umbrage.detection.tokenizer import Tokenizer
 
-_LANGUAGE_CONFIDENCE = 0.6
 _OWN_LETTER = regex.compile(rf"(?:{HANDLE}|{LINK})(*SKIP)(*FAIL)|\p{{L}}")
+_HATE = CATEGORIES.index("identity_attack")
+_FURTHER_GROUP = 0.5  # the likeliest group needs only the bundle's threshold; the others need this
 
 
 class Decoder:
     def __init__(self, manifest: Manifest, tokenizer: Tokenizer, threshold: float) -> None:
-        self.name = manifest.title
         self._manifest = manifest
         self._tokenizer = tokenizer
         self._threshold = threshold
+        scales = [manifest.calibration.categories.get(name, CategoryScale()) for name in CATEGORIES]
+        self._scales, self._toxicity_weights, self._shifts = np.array(
+            [(each.scale, each.toxicity, each.shift) for each in scales]
+        ).T
 
-    def is_toxic(self, logits: NDArray[np.floating]) -> NDArray[np.bool_]:
-        return self._calibrated(logits) >= self._threshold
+    @property
+    def sentences_from(self) -> float:
+        """The toxicity logit from which `analysis` needs a text's sentences."""
+        lowest = min(self._threshold, self._manifest.thresholds.toxic) - 10**-DECIMALS
+        calibration = self._manifest.calibration
+        return (
+            (math.log(lowest / (1 - lowest)) - calibration.shift) / calibration.scale
+            if lowest > 0
+            else -math.inf
+        )
+
+    def worst(self, reading: Reading) -> Window | None:
+        """The window that gives a text its score. None if the text has nothing to read."""
+        clear = self._clear_sentences(reading, outputs.TOXIC)
+        return max([*reading.windows, *clear], key=lambda window: window.toxicity, default=None)
 
     def score(self, reading: Reading) -> float:
-        """A text is as toxic as its worst window."""
-        if not reading.windows:
-            return 0.0
-        return float(self._calibrated(np.asarray(reading.worst.text_logits[outputs.TOXIC])))
+        return self._score(worst) if (worst := self.worst(reading)) else 0.0
+
+    def sentences(self, reading: Reading) -> tuple[Span, ...]:
+        spans, cleaned = [], reading.tokens.cleaned
+        for sentence in reading.sentences:
+            start, end = cleaned.original_range(sentence.start, sentence.end)
+            spans.append(Span(start, end, reading.text[start:end], max(map(self._score, sentence.windows))))
+        return tuple(spans)
 
     def analysis(self, reading: Reading) -> Analysis:
-        score = self.score(reading)
-        toxic = bool(reading.windows) and score >= self._threshold
-        highest = self._highest(reading)
-        heads = self._manifest.heads
-        targeted = self._targeted(reading.worst) if toxic and "targeted" in heads else None
-        targets, spans = self._passages(reading, bool(targeted)) if toxic else ((), ())
-        categories = dict(zip(CATEGORIES, highest[outputs.CATEGORY], strict=True))
+        manifest, heads = self._manifest, self._manifest.heads
+        if not (worst := self.worst(reading)):
+            return self._blank()
+        score = self._score(worst)
+        toxic, offending = score >= self._threshold, self._offending(reading, worst)
+        counted = [*reading.windows, *offending, *self._clear_sentences(reading, outputs.SELF_HARM)]
+        logits = np.array([window.text_logits for window in counted])
+        by_window = self._category_scores(logits)
+        highest = dict(zip(CATEGORIES, by_window.max(0).tolist(), strict=True))
+        categories = {name: round(highest[name], DECIMALS) for name in manifest.categories}
+        kinds = tuple(name for name, value in categories.items() if value >= manifest.thresholds.of(name))
+        aimed = self._aimed(offending) if toxic and "targeted" in heads else None
+        targets, spans = self._passages(reading, offending, aimed or []) if toxic else ((), ())
+        hateful = toxic and "identity_attack" in kinds and "groups" in heads
+        intensity = round(float(sigmoid(logits[:, outputs.INTENSITY].max())), DECIMALS)
         return Analysis(
             score=score,
             toxic=toxic,
-            categories={name: categories[name] for name in self._manifest.categories},
-            targeted=targeted,
-            target_type=self._target_type(reading.worst) if targeted and "target_type" in heads else None,
+            categories=categories,
+            kinds=kinds,
+            groups=self._groups(logits, by_window[:, _HATE]) if hateful else (),
+            targeted=None if aimed is None else bool(aimed),
+            target_type=self._target_type(aimed) if aimed and "target_type" in heads else None,
             targets=targets if "targets" in heads else (),
             spans=spans if "spans" in heads else (),
-            intensity=highest[outputs.INTENSITY] if "intensity" in heads else None,
+            extent=self._extent(reading) if toxic else 0.0,
+            intensity=intensity if "intensity" in heads else None,
             language=self._language(reading),
-            model=self.name,
+            model=manifest.title,
         )
 
-    def _calibrated(self, logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    def _blank(self) -> Analysis:
+        manifest = self._manifest
+        return Analysis(
+            score=0.0,
+            toxic=False,
+            categories=dict.fromkeys(manifest.categories, 0.0),
+            targeted=None,
+            target_type=None,
+            targets=(),
+            spans=(),
+            extent=0.0,
+            intensity=0.0 if "intensity" in manifest.heads else None,
+            language=None,
+            model=manifest.title,
+        )
+
+    def _score(self, window: Window) -> float:
         calibration = self._manifest.calibration
-        return sigmoid(logits.astype(np.float64) * calibration.scale + calibration.shift)
+        logit = window.toxicity * calibration.scale + calibration.shift
+        return round((1 + math.tanh(logit / 2)) / 2, DECIMALS)  # the sigmoid, with no overflow
 
-    def _highest(self, reading: Reading) -> list[float]:
-        if not reading.windows:
-            return [0.0] * outputs.TEXT_OUTPUTS
-        counted = [reading.worst, *(window for window in reading.windows if not window.is_sentence)]
-        return sigmoid(np.maximum.reduce([window.text_logits for window in counted])).tolist()
+    def _category_scores(self, logits: NDArray[np.float32]) -> NDArray[np.float64]:
+        toxicity = logits[:, outputs.TOXIC, None] * self._toxicity_weights
+        return sigmoid(logits[:, outputs.CATEGORY] * self._scales + toxicity + self._shifts)
 
-    def _targeted(self, window: Window) -> bool:
-        return bool(sigmoid(window.text_logits)[outputs.TARGETED] >= self._manifest.thresholds.targeted)
+    def _clear_sentences(self, reading: Reading, column: int) -> list[Window]:
+        """The sentences of a long text that are clear enough to count even if the whole looks harmless."""
+        rule = self._manifest.sentences
+        if not rule.counts_in(len(reading.tokens.ids)):
+            return []
+        return [each for each in sentence_windows(reading) if each.text_logits[column] > rule.counts_above]
 
-    def _target_type(self, window: Window) -> TargetType:
-        logits = window.text_logits[outputs.TARGET_TYPE] + self._manifest.calibration.target_type_biases
-        return TARGET_TYPES[logits.argmax()]
+    def _offending(self, reading: Reading, worst: Window) -> list[Window]:
+        """Every window and sentence that is toxic by itself, or else the nearest to it."""
+        own = self._manifest.thresholds.toxic
+        if self._score(worst) < own:
+            return [worst]
+        return [each for each in (*reading.windows, *sentence_windows(reading)) if self._score(each) >= own]
 
-    def _passages(self, reading: Reading, targeted: bool) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
+    def _aimed(self, offending: list[Window]) -> list[Window]:
+        least = self._manifest.thresholds.targeted
+        return [each for each in offending if sigmoid(each.text_logits[outputs.TARGETED]) >= least]
+
+    def _target_type(self, aimed: list[Window]) -> TargetType:
+        logits = max(aimed, key=lambda window: window.toxicity).text_logits[outputs.TARGET_TYPE]
+        return TARGET_TYPES[(logits + self._manifest.calibration.target_type_biases).argmax()]
+
+    def _groups(self, logits: NDArray[np.float32], hate: NDArray[np.float64]) -> tuple[str, ...]:
+        """The network has learnt groups only from hate, so only hateful windows have a say."""
+        thresholds = self._manifest.thresholds
+        hateful = hate >= min(thresholds.of("identity_attack"), hate.max())
+        scores = sigmoid(logits[hateful, outputs.GROUP].max(0))
+        least = max(thresholds.groups, min(scores.max(), _FURTHER_GROUP))
+        return tuple(name for name, score in zip(GROUPS, scores, strict=True) if score >= least)
+
+    def _extent(self, reading: Reading) -> float:
+        """Where no sentence is toxic by itself, they are so together, and the worst stands for that."""
+        sentences = self.sentences(reading)
+        least = min(self._threshold, max(sentence.score for sentence in sentences))
+        inside = sum(len(sentence.text) for sentence in sentences if sentence.score >= least)
+        return max(round(inside / sum(len(sentence.text) for sentence in sentences), DECIMALS), 10**-DECIMALS)
+
+    def _passages(
+        self, reading: Reading, offending: list[Window], aimed: list[Window]
+    ) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
         """The targets and the toxic words of a toxic text."""
-        logits = np.full((len(reading.tokens.ids), outputs.TOKEN_OUTPUTS), -np.inf)
-        for window in reading.windows:
-            if self.is_toxic(window.text_logits)[outputs.TOXIC]:
-                logits[window.place] = np.maximum(logits[window.place], window.token_logits)
-        scores, offsets = sigmoid(logits), self._tokenizer.offsets(reading.tokens)
+        offsets = self._tokenizer.offsets(reading.tokens)
         cleaned, thresholds = reading.tokens.cleaned, self._manifest.thresholds
 
-        words = word_scores(cleaned.text, offsets, scores[:, outputs.TOXIC_TOKEN])
+        def scored_words(windows: list[Window], column: int) -> list[tuple[int, int, float]]:
+            logits = np.full(len(offsets), -np.inf)
+            for window in windows:
+                assert window.token_logits is not None, "an analysis needs the details"
+                logits[window.place] = np.maximum(logits[window.place], window.token_logits[:, column])
+            return word_scores(cleaned.text, offsets, sigmoid(logits))
+
+        words = scored_words(offending, outputs.TOXIC_TOKEN)
         # Something made the text toxic, so its likeliest word is shown even if it is below the threshold.
         likeliest = max((score for _, _, score in words), default=0.0)
         spans = passages(reading.text, cleaned, words, min(thresholds.spans, likeliest))
-        if not targeted:
-            return (), spans
-        words = word_scores(cleaned.text, offsets, scores[:, outputs.TARGET_TOKEN])
+        words = scored_words(aimed, outputs.TARGET_TOKEN) if aimed else []
         return passages(reading.text, cleaned, words, thresholds.targets), spans
 
     def _language(self, reading: Reading) -> str | None:
-        if not reading.windows or not _OWN_LETTER.search(reading.tokens.cleaned.text):
+        if not self._manifest.languages or not _OWN_LETTER.search(reading.tokens.cleaned.text):
             return None
-        whole = [window.language_logits for window in reading.windows if not window.is_sentence]
-        logits = np.add.reduce(whole) / len(whole)
-        if not len(logits):
-            return None
+        by_window = [each.language_logits for each in reading.windows if each.language_logits is not None]
+        logits = np.add.reduce(by_window) / len(by_window)
         best = logits.argmax()
         confidence = 1 / np.exp(logits - logits[best]).sum()
-        return self._manifest.languages[best] if confidence >= _LANGUAGE_CONFIDENCE else None
+        return self._manifest.languages[best] if confidence >= self._manifest.thresholds.language else None

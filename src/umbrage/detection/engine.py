@@ -1,6 +1,6 @@
 """Running the network's stages, and stopping early where a window's verdict is clear."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -8,13 +8,11 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from umbrage.detection.bundle import Bundle, Exit
-from umbrage.detection.outputs import PRIORITY, TEXT_OUTPUTS, TOKEN_OUTPUTS, TOXIC
+from umbrage.detection.outputs import NEVER, PRIORITY, SELF_HARM, TEXT_OUTPUTS, TOKEN_OUTPUTS, TOXIC, column
 from umbrage.detection.token_pruning import kept_count
 
 Floats = NDArray[np.float32]
 Distances = NDArray[np.uint8]  # [rows, tokens, tokens], for graph attention
-# Given toxicity logits, says which windows need the last stage's outputs, clear or not.
-NeedsDetail = Callable[[Floats], NDArray[np.bool_]]
 
 
 class Engine(Protocol):
@@ -47,23 +45,29 @@ class OnnxEngine:
             )
             for name in bundle.manifest.stage_files
         ]
+        self._columns = [column(name) for name in bundle.manifest.outputs]
 
     def run(self, stage: int, inputs: Floats, distances: Distances | None = None) -> Sequence[Floats]:
         graph = {} if distances is None else {"distances": distances}
-        return self._sessions[stage].run(None, {"inputs": inputs, **graph})
+        states, stored, *tokens = self._sessions[stage].run(None, {"inputs": inputs, **graph})
+        text = np.full((len(stored), TEXT_OUTPUTS), NEVER, np.float32)
+        text[:, self._columns] = stored
+        return states, text, *tokens
 
 
 def run_stages(
     engine: Engine,
     exits: Sequence[Exit],
     vectors: Floats,
-    needs_detail: NeedsDetail | None,
     distances: Distances | None = None,
+    *,
+    details: bool,
 ) -> tuple[Floats, Floats]:
     """Text and token logits for equally long windows, each from the last stage that read it.
 
     A clear window keeps the toxicity logit of the stage that settled it, even if it goes on for its details.
-    So its score is the same whatever else was asked for.
+    So its score is the same whatever else was asked for. With `details`, a window stops early only where it
+    is harmless and the exit gives every output, which those of format 1 do not.
     """
     rows, length, _ = vectors.shape
     text = np.empty((rows, TEXT_OUTPUTS), np.float32)
@@ -78,12 +82,15 @@ def run_stages(
         )
         toxic = logits[:, TOXIC] = np.where(settled[running], text[running, TOXIC], logits[:, TOXIC])
         text[running] = logits
-        if token_logits and needs_detail:
+        if token_logits and details:
             tokens[running[:, None], places] = token_logits[0][..., :TOKEN_OUTPUTS]
         if bounds is None:
             break
         settled[running] |= (toxic < bounds.clean_below) | (toxic > bounds.toxic_above)
-        going_on = np.flatnonzero(~settled[running] | (needs_detail(toxic) if needs_detail else False))
+        finished = settled[running]
+        if details:
+            finished &= bool(token_logits) and np.maximum(toxic, logits[:, SELF_HARM]) < bounds.clean_below
+        going_on = np.flatnonzero(~finished)
         if not len(going_on):
             break
         chosen: tuple[NDArray[np.intp], ...] = (going_on,)

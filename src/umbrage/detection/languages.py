@@ -10,7 +10,7 @@ from umbrage.detection.bundle import LANGUAGE_FILE
 
 
 def language_features(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    return vectors.mean(0)
+    return vectors.mean(-2)
 
 
 class LanguageGuesser:
@@ -19,6 +19,6 @@ class LanguageGuesser:
         self._weight, self._bias = arrays["weight"], arrays["bias"]
 
     def logits(self, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-        """[tokens, width] to one logit for each of the manifest's languages."""
+        """[rows, tokens, width] to [rows, the manifest's languages]."""
         # Unlike `@`, this starts none of BLAS's threads, which would compete with the reader's.
-        return np.vecdot(self._weight, language_features(vectors)) + self._bias
+        return np.vecdot(self._weight, language_features(vectors)[:, None]) + self._bias

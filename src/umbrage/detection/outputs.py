@@ -1,17 +1,27 @@
-"""What each of the network's output columns means."""
+"""What each of the network's output columns means. A bundle's manifest names its own, in its own order."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from umbrage.detection.analysis import CATEGORIES, TARGET_TYPES
+from umbrage.detection.analysis import CATEGORIES, GROUPS, TARGET_TYPES
 
 # Logits of a whole window.
-TOXIC = 0
-CATEGORY = slice(1, 1 + len(CATEGORIES))
-TARGETED = CATEGORY.stop
-TARGET_TYPE = slice(TARGETED + 1, TARGETED + 1 + len(TARGET_TYPES))
-INTENSITY = TARGET_TYPE.stop
-TEXT_OUTPUTS = INTENSITY + 1
+TEXT_NAMES = ("toxic", *CATEGORIES, "targeted", *TARGET_TYPES, "intensity", *GROUPS)
+TEXT_OUTPUTS = len(TEXT_NAMES)
+column = TEXT_NAMES.index
+
+
+def _columns(names: tuple[str, ...]) -> slice:
+    return slice(column(names[0]), column(names[-1]) + 1)
+
+
+TOXIC = column("toxic")
+CATEGORY = _columns(CATEGORIES)
+SELF_HARM = column("self_harm")
+TARGETED = column("targeted")
+TARGET_TYPE = _columns(TARGET_TYPES)
+INTENSITY = column("intensity")
+GROUP = _columns(GROUPS)
 
 # Logits of each token.
 TARGET_TOKEN = 0
@@ -22,6 +32,8 @@ PRIORITY = TOKEN_OUTPUTS  # one more column, from an exit: which tokens the next
 ENTITY_TAGS = slice(TOKEN_OUTPUTS, None)
 NAME_TYPES = ("corporation", "group", "person")  # those that can be a target
 ENTITY_TYPES = ("creative_work", "event", "location", "product", *NAME_TYPES)
+
+NEVER = -30.0  # the logit of an output that a bundle lacks
 
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:

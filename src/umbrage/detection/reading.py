@@ -4,46 +4,69 @@ Only windows of exactly the same length share a batch. Nothing is padded, so no 
 can affect another.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from umbrage.detection.batching import Workers, equally_long
+from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import Bundle
 from umbrage.detection.embeddings import EmbeddingTable
-from umbrage.detection.engine import Distances, Engine, Floats, NeedsDetail, run_stages
+from umbrage.detection.engine import Distances, Engine, Floats, run_stages
 from umbrage.detection.languages import LanguageGuesser
 from umbrage.detection.outputs import TOXIC
-from umbrage.detection.syntax.trees import Parser, token_distances
 from umbrage.detection.tokenizer import Tokenizer, Tokens, windows
 
 # How far to read ahead: enough for most lengths to fill a batch.
 _CHUNK_TEXTS = 2048
 _CHUNK_CHARACTERS = 500_000
+# A longer sentence is read in parts, since a text with no full stops can drown an insult too.
+_SENTENCE_TOKENS, _SENTENCE_OVERLAP = 48, 8
+
+# The tree distances among the tokens at a place. They are squares, so they are made batch by batch.
+TreeDistances = Callable[[slice], Distances]
 
 
-@dataclass(slots=True)
-class Window:
+class Window(NamedTuple):
+    """What the network made of some tokens. The last two are None unless details were asked for."""
+
     place: slice  # among the text's tokens
-    ids: list[int]
-    is_sentence: bool
-    distances: Callable[[], Distances] | None = None  # made batch by batch, since they are squares
-    text_logits: Floats = None  # type: ignore[assignment]  # filled in by the batch
-    token_logits: Floats = None  # type: ignore[assignment]
-    language_logits: Floats = None  # type: ignore[assignment]
+    text_logits: Floats
+    token_logits: Floats | None
+    language_logits: Floats | None
+
+    @property
+    def toxicity(self) -> float:
+        return float(self.text_logits[TOXIC])
+
+
+class Sentence(NamedTuple):
+    start: int  # in the cleaned text
+    end: int
+    windows: list[Window]
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     text: str
     tokens: Tokens
-    windows: list[Window]
+    windows: list[Window]  # they cover the text
+    sentences: list[Sentence]  # empty unless the text was read by the sentence too
 
-    @property
-    def worst(self) -> Window:
-        return max(self.windows, key=lambda window: window.text_logits[TOXIC])
+
+class _Text(NamedTuple):
+    tokens: Tokens
+    distances: TreeDistances | None
+
+
+class _Unread(NamedTuple):
+    ids: list[int]
+    place: slice
+    distances: TreeDistances | None
 
 
 class Reader:
@@ -54,51 +77,75 @@ class Reader:
         self._languages = LanguageGuesser(bundle.folder)
         self._engine = engine
         self._workers = Workers(threads)
-        self._parser = None
-        if parser := bundle.manifest.parser:
-            from umbrage.detection.syntax.network_parser import open_parser  # few models need one
+        self._tree_distances = None
+        if bundle.manifest.parser:
+            from umbrage.detection.syntax import tree_distances_for  # few models need it
 
-            self._parser = open_parser(bundle.folder / parser, type(engine), self._workers)
+            self._tree_distances = tree_distances_for(bundle, self.tokenizer, type(engine), self._workers)
 
-    def read(self, texts: Iterable[str], needs_detail: NeedsDetail | None = None) -> Iterator[Reading]:
-        """Without `needs_detail`, only each window's toxicity logit is meant for use."""
-        run = partial(self._run, needs_detail=needs_detail)
+    def read(
+        self, texts: Iterable[str], *, details: bool = False, sentences_from: float = math.inf
+    ) -> Iterator[Reading]:
+        """Without `details`, only each window's toxicity is meant for use.
+
+        A text is read by the sentence too if it is long, or if its toxicity logit reaches `sentences_from`.
+        """
+        size, overlap = self._manifest.window, self._manifest.window_overlap
         for chunk in _chunks(texts):
-            readings = [self._split(text) for text in chunk]
-            if self._parser:
-                self._add_trees(readings, self._parser)
-            every_window = (window for reading in readings for window in reading.windows)
-            self._workers.run(run, equally_long(every_window, self._engine.batch_tokens))
-            yield from readings
+            prepared = self._prepared(chunk)
+            places = [(text, windows(len(text.tokens.ids), size, overlap)) for text in prepared]
+            wholes = self._read_places(places, details)
+            sentences = self._read_sentences(prepared, wholes, details, sentences_from)
+            yield from map(Reading, chunk, (text.tokens for text in prepared), wholes, sentences)
 
-    def _split(self, text: str) -> Reading:
-        tokens = self.tokenizer.tokenize(text)
-        ids, manifest = tokens.ids, self._manifest
-        places = [(place, False) for place in windows(len(ids), manifest.window, manifest.window_overlap)]
-        if len(ids) >= manifest.sentences.from_tokens:
-            places += [(place, True) for place in self.tokenizer.sentences(ids)]
-        return Reading(
-            text, tokens, [Window(at, self.tokenizer.framed(ids[at]), kind) for at, kind in places]
-        )
+    def _prepared(self, chunk: list[str]) -> list[_Text]:
+        tokens = [self.tokenizer.tokenize(text) for text in chunk]
+        distances = self._tree_distances(tokens) if self._tree_distances else [None] * len(tokens)
+        return list(map(_Text, tokens, distances))
 
-    def _add_trees(self, readings: list[Reading], parser: Parser) -> None:
-        trees = parser.parse([reading.tokens.cleaned.text for reading in readings])
-        for reading, tree in zip(readings, trees, strict=True):
-            offsets = self.tokenizer.offsets(reading.tokens)
-            for window in reading.windows:
-                window.distances = partial(token_distances, tree, offsets[window.place])
+    def _read_sentences(
+        self, texts: list[_Text], wholes: list[list[Window]], details: bool, sentences_from: float
+    ) -> list[list[Sentence]]:
+        results: list[list[Sentence]] = [[] for _ in texts]
+        owners, places = [], []
+        for text, whole, result in zip(texts, wholes, results, strict=True):
+            is_long = self._manifest.sentences.counts_in(len(text.tokens.ids))
+            if not is_long and not any(window.toxicity >= sentences_from for window in whole):
+                continue
+            sentences = self.tokenizer.sentences(text.tokens)
+            if len(sentences) == 1 and not is_long:
+                result.append(Sentence(sentences[0].start, sentences[0].end, whole))
+                continue
+            for sentence in sentences:
+                owners.append((result, sentence))
+                places.append((text, sentence.windows(_SENTENCE_TOKENS, _SENTENCE_OVERLAP)))
+        for (result, sentence), read in zip(owners, self._read_places(places, details), strict=True):
+            result.append(Sentence(sentence.start, sentence.end, read))
+        return results
 
-    def _run(self, batch: list[Window], needs_detail: NeedsDetail | None) -> None:
-        vectors = self._table.lookup(np.array([window.ids for window in batch]))
-        distances = np.array([each.distances() for each in batch if each.distances]) if self._parser else None
-        text, tokens = run_stages(self._engine, self._manifest.exits, vectors, needs_detail, distances)
-        for row, window in enumerate(batch):
-            window.text_logits = text[row]
-            if window.is_sentence and text[row, TOXIC] <= self._manifest.sentences.counts_above:
-                window.text_logits[TOXIC] = -np.inf
-            if needs_detail:
-                window.token_logits = tokens[row, 1:-1]
-                window.language_logits = self._languages.logits(vectors[row, 1:-1])
+    def _read_places(self, wanted: Sequence[tuple[_Text, list[slice]]], details: bool) -> list[list[Window]]:
+        unread = [
+            _Unread(self.tokenizer.framed(text.tokens.ids[place]), place, text.distances)
+            for text, places in wanted
+            for place in places
+        ]
+        run = partial(self._read_batch, details=details)
+        read = iter(self._workers.map_batches(run, unread, self._engine.batch_tokens))
+        return [list(islice(read, len(places))) for _, places in wanted]
+
+    def _read_batch(self, batch: list[_Unread], details: bool) -> list[Window]:
+        vectors = self._table.lookup(np.array([each.ids for each in batch]))
+        squares = [each.distances(each.place) for each in batch if each.distances]
+        distances = np.array(squares) if squares else None
+        text, tokens = run_stages(self._engine, self._manifest.exits, vectors, distances, details=details)
+        if not details:
+            return [Window(each.place, logits, None, None) for each, logits in zip(batch, text, strict=True)]
+        languages = self._languages.logits(vectors[:, 1:-1])
+        return list(map(Window, (each.place for each in batch), text, tokens[:, 1:-1], languages))
+
+
+def sentence_windows(reading: Reading) -> Iterator[Window]:
+    return chain.from_iterable(sentence.windows for sentence in reading.sentences)
 
 
 def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:

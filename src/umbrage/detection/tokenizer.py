@@ -1,26 +1,37 @@
 """Text to the token ids that the network reads, in windows."""
 
 import math
+from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-import regex
 from sentencepiece import SentencePieceProcessor
 
 from umbrage.detection.cleaning import Cleaning, cleaner
 from umbrage.detection.cleaning.rewriting import Rewritten
+from umbrage.detection.sentences import sentence_ranges
 
 TOKENIZER_FILE = "tokenizer.model"
-
-_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}\W*$")
 
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
     cleaned: Rewritten
     ids: list[int]
+
+
+class SentencePlace(NamedTuple):
+    start: int  # in the cleaned text
+    end: int
+    first_token: int
+    stop_token: int
+
+    def windows(self, size: int, overlap: int) -> list[slice]:
+        """Its tokens' places in the text, in as few windows as hold them."""
+        parts = windows(self.stop_token - self.first_token, size, overlap)
+        return [slice(self.first_token + part.start, self.first_token + part.stop) for part in parts]
 
 
 class AnyTokenizer(Protocol):
@@ -44,15 +55,22 @@ class Tokenizer:
         """Each token's place in the cleaned text. Apart from `tokenize`, since few texts need it."""
         return self._pieces.encode(tokens.cleaned.text, return_type="offset_mapping")["offsets"]
 
-    def sentences(self, ids: list[int], *, size: int = 48, overlap: int = 8) -> list[slice]:
-        """Where each sentence lies among the tokens. A very long one comes in overlapping parts."""
-        ends = [bool(_SENTENCE_END.search(piece)) for piece in self._pieces.id_to_piece(ids)]
-        starts = [index for index in range(1, len(ids)) if ends[index - 1] and not ends[index]]
-        return [
-            slice(start + part.start, start + part.stop)
-            for start, stop in pairwise([0, *starts, len(ids)])
-            for part in windows(stop - start, size, overlap)
-        ]
+    def sentences(self, tokens: Tokens) -> list[SentencePlace]:
+        """The sentences that have tokens, without the space around them."""
+        text = tokens.cleaned.text
+        ranges = sentence_ranges(text)
+        stops = [len(tokens.ids)]
+        if len(ranges) > 1:
+            # A token's last character decides, since its first may be the space before a word.
+            ends = [end for _, end in self.offsets(tokens)]
+            stops = [bisect_right(ends, end) for _, end in ranges]
+        places = []
+        for (start, end), (first, stop) in zip(ranges, pairwise([0, *stops]), strict=False):
+            if first < stop:
+                sentence = text[start:end]
+                start += len(sentence) - len(sentence.lstrip())
+                places.append(SentencePlace(start, start + max(1, len(sentence.strip())), first, stop))
+        return places
 
     def framed(self, ids: list[int]) -> list[int]:
         return [self._pieces.bos_id(), *ids, self._pieces.eos_id()]

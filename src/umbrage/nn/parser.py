@@ -23,7 +23,7 @@ class ParserHead(nn.Module):
         )
 
     def forward(self, hidden: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
-        """Text logits of zero, and [rows, tokens, PARSER_OUTPUTS] as `detection.parsing` names them."""
+        """Text logits of zero, and [rows, tokens, PARSER_OUTPUTS] as `detection.syntax.arcs` names them."""
         features = self.features(hidden).float()
         dependent, head = (_turned(features[..., part]) * ARC_WIDTH**-0.25 for part in (DEPENDENT, HEAD))
         text = features.new_zeros(hidden.shape[0], TEXT_OUTPUTS)

@@ -2,6 +2,8 @@
 
 import copy
 import logging
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +16,13 @@ from torch import Tensor
 
 from umbrage.detection.bundle import Bundle
 from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.detection.outputs import TEXT_OUTPUTS, column
 from umbrage.nn.graph import Graph
 from umbrage.nn.int8 import pack
 from umbrage.nn.network import POSITIONS, Network, Shape
+
+_TEXT_OUTPUT = re.compile(r"stages\.\d+\.head\.text(?:\.2)?\.(?P<part>weight|bias)")  # each head's last layer
+_UNLEARNT_LOGIT = -3.0
 
 
 def save_network(network: Network, path: Path, *, packed: bool) -> None:
@@ -64,6 +70,7 @@ def network_from_bundle(bundle: Bundle, *, graph: Graph | None = None) -> Networ
         for index, name in enumerate(bundle.manifest.stage_files)
         for constant in onnx.load(bundle.folder / name).graph.initializer
     }
+    _rearrange_text_outputs(state, bundle.manifest.outputs)
     return _network(bundle.manifest.network | ({"graph": graph} if graph else {}), state)
 
 
@@ -72,6 +79,16 @@ def embedding_matrix(folder: Path) -> Tensor:
     return torch.cat(
         [torch.from_numpy(table.lookup(ids)) for ids in np.array_split(np.arange(len(table)), 64)]
     )
+
+
+def _rearrange_text_outputs(state: dict[str, Tensor], stored: Sequence[str]) -> None:
+    """Put a bundle's text outputs in today's columns. Those that it lacks start out as a steady "no"."""
+    columns = [column(name) for name in stored]
+    for key, tensor in state.items():
+        if match := _TEXT_OUTPUT.fullmatch(key):
+            unlearnt = _UNLEARNT_LOGIT if match["part"] == "bias" else 0.0
+            state[key] = torch.full((TEXT_OUTPUTS, *tensor.shape[1:]), unlearnt)
+            state[key][columns] = tensor
 
 
 def _packed(network: Network) -> Network:

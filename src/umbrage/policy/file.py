@@ -53,10 +53,9 @@ def read_policy(path: Path | None, detector: Detector, platform: str | None = No
 def _mistakes(
     rule: Rule, policy: Policy, detector: Detector, platform: str | None
 ) -> Iterator[tuple[str, str]]:
-    heads = detector.analyze("")
-    for category in sorted(rule.categories.keys() - heads.categories.keys()):
-        yield "categories", f"the model has no category {category!r}.{_choose(heads.categories)}"
-    if rule.min_intensity is not None and heads.intensity is None:
+    for category in sorted(rule.categories.keys() - set(detector.categories)):
+        yield "categories", f"the model has no category {category!r}.{_choose(detector.categories)}"
+    if rule.min_intensity is not None and "intensity" not in detector.heads:
         yield "min_intensity", "the model gives no intensity."
     if not rule.actions and not rule.after_approval:
         yield "actions", "the rule does nothing. Give it an action, or take it out."

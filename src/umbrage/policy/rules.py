@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from umbrage.detection.analysis import Analysis, TargetType
+from umbrage.detection.display import TARGET_WORDS
 from umbrage.policy.decision import ACTION_KINDS, ActionKind, Ruling, Step
 
 FORMAT_VERSION = 1
@@ -14,9 +15,6 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1)]
 
 _LONGEST_TIMEOUT_MINUTES = 28 * 24 * 60 - 1  # Discord's limit, less a minute for a clock that is ahead
-_LIKELY = 0.5
-_ATTACKS = ("insult", "threat", "identity_attack")
-_AIMS = {"individual": "a person", "group": "a group", "other": "something other than people"}
 
 
 class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -51,7 +49,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if self.target_types:
             if analysis.target_type not in self.target_types:
                 return []
-            facts.append(f"aimed at {_AIMS[analysis.target_type]}")
+            facts.append(f"aimed at {TARGET_WORDS[analysis.target_type]}")
         if self.min_offences:
             if offences < self.min_offences:
                 return []
@@ -88,7 +86,7 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         matches = [(rule, facts) for rule in self.rules if (facts := rule.evidence(analysis, offences))]
         if not matches:
             return Ruling("No rule matches.")
-        if self.allow_swearing and _only_swears(analysis):
+        if self.allow_swearing and analysis.only_swears:
             return Ruling("Swearing is allowed.")
         steps = self._merged([step for rule, _ in matches for step in rule.steps()])
         return Ruling(
@@ -115,8 +113,3 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 def names_role(name: str | int, roles: set[str]) -> bool:
     """`roles` holds both names and IDs. Letter case and the @ of a mention do not count."""
     return str(name).strip().lstrip("@").casefold() in {role.lstrip("@").casefold() for role in roles}
-
-
-def _only_swears(analysis: Analysis) -> bool:
-    likely = {name for name, score in analysis.categories.items() if score >= _LIKELY}
-    return "profanity" in likely and likely.isdisjoint(_ATTACKS) and not analysis.targeted

@@ -4,6 +4,7 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from umbrage.detection.display import TARGET_WORDS
 from umbrage.report import charts
 from umbrage.report.building import Report
 from umbrage.report.figures import Figures
@@ -17,9 +18,7 @@ CHARTED_GROUP_ROWS = 10  # a smaller group's interval would dwarf every bar
 _WORDING = {
     "identity_attack": "Identity attack",
     "sexual_explicit": "Sexually explicit",
-    "individual": "A person",
-    "group": "A group",
-    "other": "Something else",
+    **{name: words.capitalize() for name, words in TARGET_WORDS.items()},
 }
 
 

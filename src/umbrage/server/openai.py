@@ -105,7 +105,6 @@ def result(analysis: Analysis, threshold: float) -> dict[str, Any]:
 
 def _abuse(analysis: Analysis) -> float:
     """Toxicity, less swearing at nobody, which is in none of OpenAI's categories."""
-    attack = max(analysis.categories.get(name, 0.0) for name in _ATTACKS)
-    if analysis.targeted is False and analysis.categories.get("profanity", 0.0) > max(attack, 0.5):
-        return min(analysis.score, attack)
+    if analysis.only_swears:
+        return min(analysis.score, max(analysis.categories.get(name, 0.0) for name in _ATTACKS))
     return analysis.score

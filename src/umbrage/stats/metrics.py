@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from umbrage.stats.counts import class_figures
+
 Offsets = Sequence[tuple[int, int]]
 
 CALIBRATION_BINS = 10
@@ -52,7 +54,9 @@ def macro_f1(gold: Sequence[Hashable], predicted: Sequence[Hashable]) -> float |
     classes = dict.fromkeys(gold)
     if len(classes) < 2:
         return None
-    return mean_of_all(f1([g == each for g in gold], [p == each for p in predicted]) for each in classes)
+    index = {name: place for place, name in enumerate(dict.fromkeys([*classes, *predicted]))}
+    cells = [index[right] * len(index) + index[guess] for right, guess in zip(gold, predicted, strict=True)]
+    return float(class_figures(np.bincount(cells, minlength=len(index) ** 2))["macro_f1"])
 
 
 def verdict_metrics(gold: ArrayLike, scores: ArrayLike, threshold: float) -> dict[str, float | None]:

@@ -18,6 +18,7 @@ from umbrage.evaluation.verdicts import Line, gold_verdicts
 from umbrage.stats.metrics import verdict_metrics
 from umbrage.training.recipe import Calibrating, Data, Model, Phase, Recipe
 from umbrage.training.run import Run
+from umbrage.training.run_folder import digest
 
 _SOURCE = "own labels"
 _FEWEST_OF_A_CLASS = 50
@@ -80,7 +81,7 @@ def _recipe(train: Sequence[Example], start: Bundle) -> Recipe:
     )
     return Recipe(
         name=manifest.name,
-        version=f"{manifest.version}+tuned",
+        version=f"{manifest.version}+tuned.{digest(train)[:8]}",
         cleaning=manifest.cleaning,
         window=manifest.window,
         window_overlap=manifest.window_overlap,

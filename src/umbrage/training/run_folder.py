@@ -1,5 +1,6 @@
 """What a run keeps on disk beside its weights: its recipe, and whatever is slow to make again."""
 
+import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -31,6 +32,11 @@ def stored_recipe(folder: Path) -> Recipe:
         return msgspec.convert(unnamed | msgspec.json.decode((folder / RECIPE_FILE).read_bytes()), Recipe)
     except msgspec.DecodeError as error:
         raise UmbrageError(f"{folder / RECIPE_FILE} cannot be read: {error}") from error
+
+
+def digest(value: object) -> str:
+    """A checksum of rows, or of anything else that a run can store."""
+    return hashlib.sha256(msgspec.msgpack.encode(value, order="deterministic")).hexdigest()
 
 
 def kept(path: Path, kind: type[Value], make: Callable[[], Value]) -> Value:

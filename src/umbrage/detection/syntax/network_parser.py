@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from umbrage.detection.batching import Workers, equally_long
+from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import Bundle
 from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.engine import Engine, Floats
@@ -18,11 +20,9 @@ from umbrage.detection.tokenizer import Tokenizer, original_offsets
 from umbrage.errors import BundleError
 
 
-@dataclass(slots=True)
-class _Sentence:
+class _Sentence(NamedTuple):
     ids: list[int]
     offsets: list[tuple[int, int]]
-    tree: Tree = None  # type: ignore[assignment]  # filled in by the batch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,20 +37,20 @@ class NetworkParser:
 
     def parse(self, texts: Sequence[str]) -> list[Tree]:
         by_text = [self._sentences(text) for text in texts]
-        every_sentence = (sentence for sentences in by_text for sentence in sentences)
-        self.workers.run(self._parse_batch, equally_long(every_sentence, self.batch_tokens))
-        return [_joined([sentence.tree for sentence in sentences]) for sentences in by_text]
+        trees = iter(self.workers.map_batches(self._parse_batch, list(chain(*by_text)), self.batch_tokens))
+        return [_joined(list(islice(trees, len(sentences)))) for sentences in by_text]
 
     def _sentences(self, text: str) -> list[_Sentence]:
         tokens = self.tokenizer.tokenize(text)
         offsets = original_offsets(self.tokenizer, tokens)
-        places = self.tokenizer.sentences(tokens.ids, size=self.window, overlap=0)
+        places = [
+            place for each in self.tokenizer.sentences(tokens) for place in each.windows(self.window, 0)
+        ]
         return [_Sentence(self.tokenizer.framed(tokens.ids[place]), offsets[place]) for place in places]
 
-    def _parse_batch(self, batch: list[_Sentence]) -> None:
+    def _parse_batch(self, batch: list[_Sentence]) -> list[Tree]:
         outputs = self.features(np.array([sentence.ids for sentence in batch]))
-        for sentence, features in zip(batch, outputs, strict=True):
-            sentence.tree = decode_tree(features, sentence.offsets)
+        return [decode_tree(features, each.offsets) for each, features in zip(batch, outputs, strict=True)]
 
 
 def open_parser(path: Path, engine_type: type[Engine], workers: Workers) -> Parser:

@@ -2,16 +2,7 @@
 
 from typing import NamedTuple
 
-import regex
-
-# A full stop counts only before a space, which keeps 3.14 and example.org whole. Other marks need none.
-_BREAK = regex.compile(
-    r"""(?: (?: [.…!?](?=[\p{Pe}\p{Pf}"'“]{0,3}\s) | [\p{Sentence_Terminal}--[.!?]] )
-            [\p{Sentence_Terminal}\p{Pe}\p{Pf}"']*+
-          | \n
-        ) \s*+""",
-    regex.V1 | regex.VERBOSE,
-)
+from umbrage.detection.sentences import sentence_ranges
 
 
 class Passage(NamedTuple):
@@ -26,14 +17,10 @@ def whole(text: str) -> Passage:
 
 def sentences(text: str) -> list[Passage]:
     """They cover the text without gaps: each keeps the space that follows it."""
-    first_word = len(text) - len(text.lstrip())
-    ends = [match.end() for match in _BREAK.finditer(text, first_word)]
-    passages = []
-    start = begin = 0
-    for end in dict.fromkeys([*ends, len(text)]):
-        passage = Passage(text[start:end], begin, begin + _utf16_length(text[start:end]))
-        passages.append(passage)
-        start, begin = end, passage.end
+    passages, begin = [], 0
+    for start, end in sentence_ranges(text):
+        passages.append(Passage(text[start:end], begin, begin + _utf16_length(text[start:end])))
+        begin = passages[-1].end
     return passages
 
 

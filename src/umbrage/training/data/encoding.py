@@ -79,7 +79,9 @@ def text_labels(example: Example) -> NDArray[np.float32]:
     toxic = example.toxic if example.toxic_share is None else example.toxic_share
     kinds = [None if example.target_type is None else example.target_type == kind for kind in TARGET_TYPES]
     categories = map(example.categories.get, CATEGORIES)
-    return np.array([toxic, *categories, example.targeted, *kinds, example.intensity], np.float32)
+    return np.array(
+        [toxic, *categories, example.targeted, *kinds, example.intensity, *[None] * 12], np.float32
+    )
 
 
 def _token_labels(example: Example, tokenizer: AnyTokenizer, tokens: Tokens) -> NDArray[np.float32]:

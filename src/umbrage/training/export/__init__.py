@@ -14,6 +14,7 @@ from umbrage.corpus.example import Example
 from umbrage.detection.analysis import CATEGORIES
 from umbrage.detection.bundle import LANGUAGE_FILE, Bundle, Exit, Head, Manifest, ParserName, write_manifest
 from umbrage.detection.embeddings import EMBEDDING_FILES
+from umbrage.detection.outputs import TEXT_NAMES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.nn.network import Network
 from umbrage.nn.storage import export_stages
@@ -70,7 +71,9 @@ def _manifest(
     network: Network, recipe: Recipe, parent: Manifest | None, train: Sequence[Example], languages: list[str]
 ) -> Manifest:
     learnt = {name for example in train for name in example.categories}
-    learnt |= {head for head in get_args(Head) if any(getattr(each, head) is not None for each in train)}
+    learnt |= {
+        head for head in get_args(Head) if any(getattr(each, head, None) is not None for each in train)
+    }
     if network.shape.head == "pooled" and any(example.entities for example in train):
         learnt.add("targets")
     rows = Counter(example.source for example in train)
@@ -80,6 +83,7 @@ def _manifest(
         cleaning=recipe.cleaning,
         window=recipe.window,
         window_overlap=recipe.window_overlap,
+        outputs=TEXT_NAMES,
         categories=[name for name in CATEGORIES if name in learnt or (parent and name in parent.categories)],
         heads=[head for head in get_args(Head) if head in learnt or (parent and head in parent.heads)],
         languages=languages,

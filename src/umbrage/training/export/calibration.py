@@ -54,7 +54,9 @@ class _Calibrator:
         rows = [row for rows in self._labelled(self._settings.score_sets, "toxic") for row in rows]
         labels = np.array([example.toxic for example, _ in rows])
         if len(set(labels)) == 2:
-            scale, shift = platt_scaling(_logits(reading for _, reading in rows)[:, outputs.TOXIC], labels)
+            scale, shift = platt_scaling(
+                self._logits(reading for _, reading in rows)[:, outputs.TOXIC], labels
+            )
             self._update("calibration", scale=scale, shift=shift)
 
     def fit_verdict(self) -> None:
@@ -82,7 +84,8 @@ class _Calibrator:
         def gathered(label: str) -> list[tuple[list[str], NDArray[np.float32]]]:
             sets = self._labelled(self._settings.hierarchy_sets, label)
             return [
-                ([getattr(each, label) for each, _ in rows], _logits(r for _, r in rows)) for rows in sets
+                ([getattr(each, label) for each, _ in rows], self._logits(r for _, r in rows))
+                for rows in sets
             ]
 
         targeted, typed = gathered("targeted"), gathered("target_type")
@@ -124,7 +127,7 @@ class _Calibrator:
 
     def _read_set(self, name: str) -> list[Reading]:
         texts = [example.text for example in self._sets[name]]
-        return list(self._reader.read(texts, lambda logits: np.ones(len(logits), bool)))
+        return list(self._reader.read(texts, details=True, sentences_from=-np.inf))
 
     def _labelled(self, names: list[str], label: str) -> list[list[tuple[Example, Reading]]]:
         """For each set that has the label, its labelled rows."""
@@ -137,6 +140,12 @@ class _Calibrator:
             for name, rows in self._sets.items()
             if (not names or name in names) and any(getattr(example, label) is not None for example in rows)
         ]
+
+    def _logits(self, readings: Iterable[Reading]) -> NDArray[np.float32]:
+        blank = np.full(outputs.TEXT_OUTPUTS, outputs.NEVER, np.float32)  # cleaning can leave nothing
+        return np.array(
+            [each.text_logits if each else blank for each in map(self._decoder().worst, readings)]
+        )
 
     def _decoder(self, manifest: Manifest | None = None) -> Decoder:
         manifest = manifest or self.manifest
@@ -167,11 +176,6 @@ def spread(rows: Sequence[Example], most: int) -> list[Example]:
     """At most so many rows, evenly spread, since some sets are in order of label or language."""
     count = min(most, len(rows))
     return [rows[index * len(rows) // count] for index in range(count)]
-
-
-def _logits(readings: Iterable[Reading]) -> NDArray[np.float32]:
-    blank = np.full(outputs.TEXT_OUTPUTS, -20, np.float32)  # cleaning can leave nothing of a text
-    return np.array([reading.worst.text_logits if reading.windows else blank for reading in readings])
 
 
 def platt_scaling(logits: NDArray[np.float32], labels: NDArray[np.bool_]) -> tuple[float, float]:

@@ -1,12 +1,18 @@
-"""The kinds of fault that users of other detectors report. The cases are kept beside the repository."""
+"""Model-written texts that stand for kinds of fault: other detectors' (cases.jsonl) and ours (faults.jsonl).
+
+They are tests, never training data. A case marked "unsolved" is one that the bundled model gets wrong.
+"""
 
 import json
 from pathlib import Path
 
 import pytest
 
-CASES_FILE = Path(__file__).parents[2] / "shared" / "cases.jsonl"
-CASES = [json.loads(line) for line in CASES_FILE.read_bytes().splitlines()] if CASES_FILE.exists() else []
+CASES = [
+    pytest.param(case, marks=[pytest.mark.xfail(reason="needs a better model")] if "unsolved" in case else [])
+    for path in sorted(Path(__file__).parent.glob("*.jsonl"))
+    for case in map(json.loads, path.read_bytes().splitlines())
+]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['kind']}: {case['text'][-40:]}")
@@ -16,7 +22,13 @@ def test_case(detector, case):
     if case["toxic"] is not None:
         assert analysis.toxic == case["toxic"]
     if "category" in case:
-        assert analysis.categories[case["category"]] >= 0.5
+        assert case["category"] in analysis.kinds
+    if "not_category" in case:
+        assert case["not_category"] not in analysis.kinds
+    if "group" in case:
+        assert case["group"] in analysis.groups
+    if "language" in case:
+        assert analysis.language in (case["language"], None)
     if "span" in case:
         assert any(case["span"] in span.text for span in analysis.spans)
     if "targeted" in case:
