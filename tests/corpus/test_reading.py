@@ -1,4 +1,5 @@
 import csv
+import fnmatch
 import io
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from umbrage.corpus import find_set
 from umbrage.corpus.catalogue import catalogue
 from umbrage.corpus.formats import read_rows
-from umbrage.corpus.labels import Row, declared_facts, to_example
+from umbrage.corpus.labels import DraftExample, declared_facts, to_example
 from umbrage.corpus.passages import find_passages, flagged_tokens, merged
 from umbrage.corpus.quirks import QUIRKS
 from umbrage.corpus.repairs import REPAIRS
@@ -21,7 +22,8 @@ def test_the_catalogue_names_only_what_exists():
     assert {each.quirk for each in catalogue().values()} == {None, *QUIRKS}
     assert {repair for each in catalogue().values() for repair in each.repairs} == set(REPAIRS)
     for each in catalogue().values():
-        assert {file.adds_to for file in each.files} <= {None, *(file.name for file in each.files)}
+        names = [file.name for file in each.files]
+        assert all(fnmatch.filter(names, file.adds_to) for file in each.files if file.adds_to)
         assert {file.language for file in each.files} <= {None, *each.languages}
 
 
@@ -36,6 +38,7 @@ def test_the_catalogue_names_only_what_exists():
         ("html-entities", "this&nothing &amp;amp; &#128514;", "this&nothing & 😂"),
         ("inline-tags", "word/ab|po and/or", "word and/or"),
         ("line-break-marks", "a |LBR| b<LF>c [SEPA] d", "a\nb\nc\nd"),
+        ("placeholders", "<handle replaced>hi [USER] [URL]", "@USER hi @USER URL"),
         ("stray-quotes", " it's so' ", "it's so"),
         ("truncated-punctuation", "it\x19s", "it’s"),
         ("vk-mentions", "[id12|Максим], да", "Максим, да"),
@@ -47,7 +50,7 @@ def test_repairs(repair, published, repaired):
 
 def example_of(name, cells, text="some text", split="train"):
     data_set = find_set(name)
-    rows = [Row(text, cells, declared_facts(cells, data_set), split)]
+    rows = [DraftExample(text, cells, declared_facts(cells, data_set), split)]
     (row,) = QUIRKS[data_set.quirk](rows, data_set) if data_set.quirk else rows
     return to_example(row, split, data_set)
 
@@ -60,6 +63,31 @@ def test_what_a_set_does_not_say_stays_unlabelled():
     assert example_of("offendes", {"label": "NOE"}).categories["profanity"] == 1
     assert example_of("toxic-spans", {"spans": "[]"}).spans is None
     assert example_of("toxic-spans", {"spans": "[]"}, split="test").spans == ()
+
+
+def test_not_sexist_does_not_mean_free_of_hate():
+    assert not example_of("edos", {"label_sexist": "not sexist"}).is_labelled
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "groups"),
+    [
+        ("hatemoji-build", {"label_gold": "1", "target": "['mus', 'blawom']"}, ("women", "black", "muslims")),
+        ("hatecheck-en", {"label_gold": "hateful", "target_ident": "Muslims"}, ("muslims",)),
+        ("hatecheck-en", {"label_gold": "non-hateful", "target_ident": "Muslims"}, None),
+        ("serbian-hate", {"Category": "5"}, ()),  # the old are none of our groups
+        ("serbian-hate", {"Category": "3a,2"}, None),  # some religion is attacked too
+        ("dynahate", {"label": "1"}, None),
+    ],
+)
+def test_only_hateful_rows_have_groups_and_then_all_of_them(name, cells, groups):
+    assert example_of(name, cells | {"functionality": ""}).groups == groups
+
+
+@pytest.mark.parametrize("fields", [{"clean_of": ["self_harm"]}, {"always": {"groups": ["muslim"]}}])
+def test_a_wrong_declaration_is_refused(declare, fields):
+    with pytest.raises(ValueError, match="is not one of"):
+        declare("wrong", {}, **fields)
 
 
 def test_zero_means_abusive_in_two_sets():

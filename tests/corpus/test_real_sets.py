@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from umbrage.corpus import load_set, selection, training_examples
+from umbrage.corpus import load_set, model_labels, selection, training_examples
 from umbrage.corpus.catalogue import catalogue, sets_for
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
@@ -17,10 +17,17 @@ pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="needs the data sets i
 # (rows, positives) where the loader is right to differ from a set's card.
 OWN_COUNTS = {
     "convabuse": (4185, 578),  # a rater's second rating of a turn counts too
+    "diasafety": (22415, 0),  # posts and replies; "unsafe" is not toxic
+    "gab-hate-corpus": (27546, 3377),  # vulgar posts are toxic too
+    "germeval-2026": (19694, 815),  # without "other" talk of violence
+    "kosbi": (6844, 108),  # only open prejudice against an identity group
     "myhatespeech": (10140, 8301),  # malformed labels stay unlabelled
+    "nusa-translation": (26400, 0),  # with the Indonesian side
     "ruddit": (5710, 0),  # without deleted comments
     "solid-test": (5309, 1080),  # level B's rows have no level A label
     "tatoeba": (90720, 0),  # with English rows
+    "uli": (19507, 10044),  # gendered abuse, or explicit or aggressive
+    "xpersona": (52082, 0),  # a row for each turn
 }
 
 
@@ -44,6 +51,8 @@ def test_labels_are_coherent(sets):
         for each in examples:
             assert each.toxic is not False or not (each.targeted or each.targets or each.spans), name
             assert each.targeted or not each.target_type, name
+            assert each.groups is None or each.is_hateful, name
+            assert "self_harm" not in each.categories, name
             for start, end in (each.spans or ()) + (each.targets or ()):
                 assert 0 <= start < end <= len(each.text), name
 
@@ -63,7 +72,7 @@ def test_fixed_splits(sets):
 
 def test_no_test_text_reaches_training(sets, monkeypatch):
     def bare(text):  # apart from match_key, so that a fault in it cannot hide here
-        return re.sub(r"https?://\S+|@[a-z0-9_]+|[\s!-/:-@\[-`{-~]+", "", text.lower())
+        return re.sub(r"https?://\S+|@[a-z0-9_]+|[\s!-/:-@\[-`{-~]", "", text.lower())
 
     monkeypatch.setattr(
         selection, "read_set", lambda data_set, _: sets[data_set.name]
@@ -76,8 +85,19 @@ def test_no_test_text_reaches_training(sets, monkeypatch):
 
     assert len(training) > 500_000
     assert not {each.source for each in training} & barred_sets
-    assert {catalogue()[each.source].task for each in training} == {"toxicity"}
+    sources = {each.source for each in training} - {model_labels.SOURCE}
+    assert {catalogue()[source].task for source in sources} == {"toxicity"}
     assert not seen & held_out
+
+
+def test_translations_share_a_split_and_name_their_english_side(sets):
+    javanese, minangkabau, indonesian, sundanese = (
+        [each.split for each in sets["nusa-translation"] if each.language == code]
+        for code in ("jv", "min", "id", "su")
+    )
+    assert Counter(javanese) == Counter(minangkabau) == Counter(indonesian) == Counter(sundanese)
+    assert sum(bool(each.translation) for each in sets["xed-subtitles"]) == 108639  # as its card says
+    assert all(each.translation for name in ("ntrex-128", "tatoeba-challenge") for each in sets[name])
 
 
 def test_every_sentence_is_one_tree_over_its_text(sets):

@@ -6,13 +6,13 @@ import pytest
 
 from umbrage.corpus.catalogue import find_set
 from umbrage.corpus.formats import read_rows
-from umbrage.corpus.labels import Row
+from umbrage.corpus.labels import DraftExample
 from umbrage.corpus.sentences import add_tagged_names, add_tree, entities_of
 
 
 def read(content, like, amend):
     rows = [
-        Row(cells["text"], cells, {}, "train")
+        DraftExample(cells["text"], cells, {}, "train")
         for cells in read_rows(content.encode(), find_set(like).files[0])
     ]
     for row in rows:

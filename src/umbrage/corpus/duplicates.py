@@ -25,7 +25,7 @@ def _merge(copies: list[Example]) -> Example:
     best = next(copy for copy in copies if copy.toxic == verdict)
     for other in copies:
         if other.toxic in (verdict, None):
-            best = _filled_from(best, other)
+            best = filled_from(best, other)
     return best
 
 
@@ -33,11 +33,15 @@ def _richness(example: Example) -> tuple[int, int]:
     return sum(getattr(example, name) is not None for name in LABEL_FIELDS), len(example.categories)
 
 
-def _filled_from(example: Example, other: Example) -> Example:
+def filled_from(example: Example, other: Example) -> Example:
+    """The example with the other's labels where it has none of its own."""
+    example = replace(example, categories={**other.categories, **example.categories})
     names = ["toxic_share", "intensity", "translation"]
+    if example.is_hateful:
+        names += ["groups"]
     if example.targeted in (None, other.targeted):
         names += ["targeted", "target_type"]
     if example.text == other.text:  # offsets hold only for the very same string
         names += ["targets", "spans", "entities", "words", "heads"]
     missing = {name: getattr(other, name) for name in names if getattr(example, name) is None}
-    return replace(example, categories={**other.categories, **example.categories}, **missing)
+    return replace(example, **missing)

@@ -20,6 +20,8 @@ def read_rows(content: bytes, file: DataFile) -> list[Cells]:
     match file.format:
         case "json":
             return json.loads(content)
+        case "jsonl":
+            return [json.loads(line) for line in content.splitlines()]
         case "parquet":
             import pyarrow.parquet
 
@@ -65,7 +67,7 @@ def _split_rows(text: str, file: DataFile) -> Iterable[list[str]]:
 
 
 def _separator(file: DataFile) -> str:
-    return "," if file.format == "csv" else "\t"
+    return {"csv": ",", "semicolon-csv": ";"}.get(file.format, "\t")
 
 
 def _named_rows(rows: Iterable[list[str]], file: DataFile) -> Iterator[Cells]:

@@ -1,17 +1,17 @@
 """From a row's cells to an Example, by the label mapping that the catalogue declares."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from umbrage.corpus.catalogue import DataSet
-from umbrage.corpus.example import Example, Split
+from umbrage.corpus.catalogue import UNKNOWN_GROUP, DataSet
+from umbrage.corpus.example import Example, Split, ordered_groups
 from umbrage.corpus.formats import Cells
 from umbrage.detection.analysis import CATEGORIES
 
 
 @dataclass(slots=True)
-class Row:
+class DraftExample:
     """An Example in the making. `facts` holds its fields and its categories side by side."""
 
     text: str
@@ -26,7 +26,8 @@ def declared_facts(cells: Cells, data_set: DataSet) -> dict[str, Any]:
     for column, meanings in data_set.labels.items():
         cell = str(cells.get(column, ""))
         for value in cell.split(data_set.label_separator) if data_set.label_separator else [cell]:
-            add_facts(facts, meanings.get(value.strip().lower().removesuffix(".0"), {}))
+            bare = value.strip().strip("[]'")  # a cell may be a printed Python list
+            add_facts(facts, meanings.get(bare.lower().removesuffix(".0"), {}))
     for name, votes in data_set.votes.items():
         if votes.columns[0] in cells:
             facts[name] = max(float(cells[column]) for column in votes.columns) / votes.out_of
@@ -36,14 +37,16 @@ def declared_facts(cells: Cells, data_set: DataSet) -> dict[str, Any]:
 
 
 def add_facts(facts: dict[str, Any], more: Mapping[str, Any]) -> None:
-    """Where several labels speak of one fact, a yes outweighs a no."""
+    """Where several labels speak of one fact, a yes outweighs a no, and groups add up."""
     for name, value in more.items():
-        facts[name] = max(facts.get(name, value), value)
+        known = facts.get(name, value)
+        facts[name] = (*known, *value) if name == "groups" else max(known, value)
 
 
-def to_example(row: Row, split: Split, data_set: DataSet) -> Example:
+def to_example(row: DraftExample, split: Split, data_set: DataSet) -> Example:
     facts = dict(row.facts)
     categories = {name: float(facts.pop(name)) for name in CATEGORIES if name in facts}
+    groups = facts.pop("groups", None)
     if facts.get("toxic") is False:
         categories = dict.fromkeys(data_set.clean_of, 0.0) | categories
         facts |= {"targeted": None, "targets": None, "spans": () if "spans" in facts else None}
@@ -52,4 +55,7 @@ def to_example(row: Row, split: Split, data_set: DataSet) -> Example:
         facts["spans"] = None
     if not facts.get("targeted"):
         facts["target_type"] = None
-    return Example(row.text, data_set.name, split, categories=categories, **facts)
+    example = Example(row.text, data_set.name, split, categories=categories, **facts)
+    if groups is None or UNKNOWN_GROUP in groups or not example.is_hateful:
+        return example
+    return replace(example, groups=ordered_groups(groups))

@@ -1,12 +1,13 @@
 """The one loader: a set's files, as the catalogue declares them, to Examples."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from umbrage.corpus.catalogue import DataFile, DataSet, find_set
 from umbrage.corpus.example import Example
 from umbrage.corpus.formats import Cells, read_rows
-from umbrage.corpus.labels import Row, declared_facts, to_example
+from umbrage.corpus.labels import DraftExample, declared_facts, to_example
 from umbrage.corpus.quirks import QUIRKS
 from umbrage.corpus.repairs import REPAIRS
 from umbrage.corpus.sources import locate, read_file
@@ -24,7 +25,7 @@ def load_set(name: str, folder: Path | None = None, *, accept_terms: bool = Fals
 
 def read_set(data_set: DataSet, folder: Path) -> list[Example]:
     # One set's languages may be published with different splits, so each is split by itself.
-    by_language: dict[str | None, list[Row]] = {}
+    by_language: dict[str | None, list[DraftExample]] = {}
     for file in data_set.files:
         if not file.adds_to:
             table = _joined_table(data_set, file, folder)
@@ -41,7 +42,7 @@ def read_set(data_set: DataSet, folder: Path) -> list[Example]:
 def _joined_table(data_set: DataSet, file: DataFile, folder: Path) -> list[Cells]:
     table = read_rows(read_file(data_set, file, folder), file)
     for other in data_set.files:
-        if other.adds_to != file.name:
+        if not other.adds_to or not fnmatchcase(file.name, other.adds_to):
             continue
         additions = _joined_table(data_set, other, folder)
         if other.join_on:
@@ -51,7 +52,7 @@ def _joined_table(data_set: DataSet, file: DataFile, folder: Path) -> list[Cells
     return table
 
 
-def _rows(table: list[Cells], file: DataFile, data_set: DataSet) -> Iterator[Row]:
+def _rows(table: list[Cells], file: DataFile, data_set: DataSet) -> Iterator[DraftExample]:
     for number, cells in enumerate(table):
         text = _repaired(cells.get(file.text), data_set)
         if not text.strip():
@@ -60,9 +61,10 @@ def _rows(table: list[Cells], file: DataFile, data_set: DataSet) -> Iterator[Row
         if split == "halves":
             split = "first-half" if number < len(table) // 2 else "test"
         language = {"language": cells[file.language_column] if file.language_column else file.language}
-        yield Row(text, cells, declared_facts(cells, data_set) | language, split)
+        paired_with = str(cells[file.split_by]) if file.split_by else None
+        yield DraftExample(text, cells, declared_facts(cells, data_set) | language, split, paired_with)
         if file.rewrite:
-            yield Row(
+            yield DraftExample(
                 _repaired(cells[file.rewrite], data_set), cells, {"toxic": False} | language, split, text
             )
 

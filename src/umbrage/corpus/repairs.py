@@ -44,6 +44,11 @@ def _html_entities(text: str) -> str:
     return re.sub(r"&(?:amp;)*(#?\w+;)", lambda entity: html.unescape("&" + entity[1]), text)
 
 
+def _placeholders(text: str) -> str:
+    """A set's own masks become OLID's, lest a model learn to tell the sets apart by them."""
+    return text.replace("<handle replaced>", "@USER ").replace("[USER]", "@USER").replace("[URL]", "URL")
+
+
 REPAIRS: dict[str, Callable[[str], str]] = {
     "byte-escapes": _byte_escapes,
     "code-point-escapes": _code_point_escapes,
@@ -52,6 +57,7 @@ REPAIRS: dict[str, Callable[[str], str]] = {
     "html-entities": _html_entities,
     "inline-tags": partial(re.compile(r"(?:[/|](?:ab|re|ra|bo|po|se|le|ed|no)\b)+").sub, ""),
     "line-break-marks": partial(re.compile(r" *(?:\|LBR\||<LF>|\[SEPA\]) *").sub, "\n"),
+    "placeholders": _placeholders,
     "stray-quotes": lambda text: text.strip("\"' "),
     "truncated-punctuation": lambda text: text.translate(_TRUNCATED_PUNCTUATION),
     "vk-mentions": partial(re.compile(r"\[(?:id|club)\d+\|([^\]]*)\]").sub, r"\1"),

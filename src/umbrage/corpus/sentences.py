@@ -6,13 +6,13 @@ from itertools import groupby
 
 from umbrage.corpus.catalogue import DataSet
 from umbrage.corpus.example import Entities, Offsets
-from umbrage.corpus.labels import Row
+from umbrage.corpus.labels import DraftExample
 
 _ENTITY_TYPES = {"per": "person", "nep": "person", "org": "organisation", "neo": "organisation"}
 _CONLLU_ID, _CONLLU_FORM, _UNER_TAG, _CONLLU_HEAD = 0, 1, 2, 6
 
 
-def add_tree(row: Row) -> None:
+def add_tree(row: DraftExample) -> None:
     words: list[tuple[int, int]] = []
     heads = []
     # A line numbered 2.1 is an elided word, which is in neither the text nor the basic tree.
@@ -28,18 +28,18 @@ def add_tree(row: Row) -> None:
     row.facts |= {"words": tuple(words), "heads": tuple(heads)}
 
 
-def add_parallel_tree(row: Row) -> None:
+def add_parallel_tree(row: DraftExample) -> None:
     """For treebanks that translate one another, whose sentences must fall on the same side of a split."""
     add_tree(row)
     row.paired_with = row.cells["sent_id"]
 
 
-def add_uner_names(row: Row) -> None:
+def add_uner_names(row: DraftExample) -> None:
     words = _located(row.text, (line[_CONLLU_FORM] for line in row.cells["lines"]))
     row.facts["entities"] = entities_of(words, (line[_UNER_TAG] for line in row.cells["lines"]))
 
 
-def add_tagged_names(row: Row) -> None:
+def add_tagged_names(row: DraftExample) -> None:
     # TweetNER7's placeholders become those of OLID, which it is trained beside.
     stand_ins = {"{{USERNAME}}": "@USER", "{{URL}}": "URL"}
     words = [
@@ -48,7 +48,7 @@ def add_tagged_names(row: Row) -> None:
     _join_words(row, words, [tag for _, tag in row.cells["lines"]])
 
 
-def mahaner_sentences(rows: list[Row], _: DataSet) -> list[Row]:
+def mahaner_sentences(rows: list[DraftExample], _: DataSet) -> list[DraftExample]:
     """The file is a table with a row for each word."""
     sentences = []
     for _key, group in groupby(rows, lambda row: (row.split, row.cells["sentence_id"])):
@@ -73,7 +73,7 @@ def entities_of(words: Offsets, tags: Iterable[str]) -> Entities:
     return tuple(entities)
 
 
-def _join_words(row: Row, words: Sequence[str], tags: Sequence[str]) -> None:
+def _join_words(row: DraftExample, words: Sequence[str], tags: Sequence[str]) -> None:
     row.text = " ".join(words)
     row.facts["entities"] = entities_of(_located(row.text, words), tags)
 

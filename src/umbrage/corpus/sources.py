@@ -30,15 +30,15 @@ def locate(data_sets: Iterable[DataSet], folder: Path | None, *, accept_terms: b
     if folder is not None:
         return Path(folder)
     cache = Path(os.environ.get("UMBRAGE_CACHE") or user_cache_path("umbrage")) / "data"
-    missing = [
-        (data_set, file)
+    missing = {  # by path, since a file with two columns of text is listed twice
+        cache / data_set.name / file.name: (data_set, file)
         for data_set in data_sets
         for file in data_set.files
         if not (cache / data_set.name / file.name).exists()
-    ]
-    _show_terms({data_set.name: data_set for data_set, _ in missing}.values(), accept_terms)
-    for data_set, file in missing:
-        _store(_download(file), cache / data_set.name / file.name)
+    }
+    _show_terms({data_set.name: data_set for data_set, _ in missing.values()}.values(), accept_terms)
+    for path, (_, file) in missing.items():
+        _store(_download(file), path)
     return cache
 
 

@@ -34,7 +34,8 @@ def fine_tune(examples: Sequence[Example], start: Path, destination: Path) -> li
     own = [replace(each, source=_SOURCE, split=_split(each.text)) for each in examples if each.text.strip()]
     _check_enough(own)
     recipe = _recipe([each for each in own if each.split == "train"], Bundle.open(start))
-    rehearsed = written.written_examples(draws=1, seed=recipe.seed)
+    lines_of_package = written.written_examples(draws=1, seed=recipe.seed)
+    rehearsed = [replace(each, source=written.SOURCE) for each in lines_of_package]  # weighed as one set
     # The run's folder holds the user's texts, so it does not outlive the run.
     with TemporaryDirectory(prefix="umbrage-") as folder:
         run = Run(recipe, Path(folder), lambda: [each for each in own if each.split != "test"] + rehearsed)
