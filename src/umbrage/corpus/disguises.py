@@ -20,7 +20,12 @@ _DIGITS = {
 }
 _INVISIBLE = "\u200b\u200c\u200d\u2060\u00ad\ufeff"
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308"
-_STYLED_A = "𝐚𝒂𝗮ａⓐ"
+_ALPHABETS = [
+    *("".join(chr(ord(a) + index) for index in range(26)) for a in "𝐚𝒂𝗮ａⓐ⒜🅐🅰"),
+    "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘǫʀꜱᴛᴜᴠᴡxʏᴢ",
+    [chr(ord("🇦") + index) + "\u200b" for index in range(26)],  # kept apart, or they would make flags
+]
+_MARKUP = [("<b>", "</b>"), ("[i]", "[/i]"), ("||", "||"), ("~~", "~~"), ('<span class="x">', "</span>")]
 
 
 def _some_letters(change: Callable[[str, Random], str]) -> Callable[[str, Random], str]:
@@ -50,8 +55,7 @@ def _accent(letter: str, rng: Random) -> str:
 
 
 def _styled(word: str, rng: Random) -> str:
-    shift = ord(rng.choice(_STYLED_A)) - ord("a")
-    return "".join(chr(ord(letter) + shift) if "a" <= letter <= "z" else letter for letter in word)
+    return word.translate(dict(enumerate(rng.choice(_ALPHABETS), ord("a")))).removesuffix("\u200b")
 
 
 def _at_one_letter(change: Callable[[str, Random], str]) -> Callable[[str, Random], str]:
@@ -70,5 +74,6 @@ DISGUISES: dict[str, Callable[[str, Random], str]] = {
     "stretched letters": _at_one_letter(lambda letter, rng: letter * rng.randint(2, 6)),
     "accents": _some_letters(_accent),
     "styled letters": _styled,
+    "markup": _at_one_letter(lambda letter, rng: letter.join(rng.choice(_MARKUP))),
     "starred letter": _at_one_letter(lambda _letter, _rng: "*"),
 }

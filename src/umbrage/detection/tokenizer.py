@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from sentencepiece import SentencePieceProcessor
 
-from umbrage.detection.cleaning import Cleaning, cleaner
+from umbrage.detection.cleaning import Cleaning, Vocabulary, cleaner
 from umbrage.detection.cleaning.rewriting import Rewritten
 from umbrage.detection.sentences import sentence_ranges
 
@@ -44,8 +44,8 @@ class AnyTokenizer(Protocol):
 
 class Tokenizer:
     def __init__(self, folder: Path, cleaning: Cleaning = "umbrage") -> None:
-        self._clean = cleaner(cleaning, self._in_vocabulary)
         self._pieces = SentencePieceProcessor(model_proto=(folder / TOKENIZER_FILE).read_bytes())
+        self._clean = cleaner(cleaning, Vocabulary.of(self._pieces))
 
     def tokenize(self, text: str) -> Tokens:
         cleaned = self._clean(text)
@@ -74,9 +74,6 @@ class Tokenizer:
 
     def framed(self, ids: list[int]) -> list[int]:
         return [self._pieces.bos_id(), *ids, self._pieces.eos_id()]
-
-    def _in_vocabulary(self, character: str) -> bool:
-        return self._pieces.piece_to_id(character) != self._pieces.unk_id()
 
 
 def original_offsets(tokenizer: AnyTokenizer, tokens: Tokens) -> list[tuple[int, int]]:

@@ -1,101 +1,50 @@
-"""Cleaning, the same in training and inference. Umbrage's own masks noise and undoes disguises."""
+"""Cleaning, the same in training and inference: a text as a reader takes it, with its offsets.
 
-import html
-import unicodedata
+Every pattern here is anchored, bounded or possessive, and no step makes a text much longer, so that no text
+costs far more than prose. Line breaks stay, because they end sentences.
+"""
+
 from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
-import regex
+from umbrage.detection.cleaning.addresses import HANDLE, LINK, mask_addresses
+from umbrage.detection.cleaning.characters import to_plain_characters
+from umbrage.detection.cleaning.disguises import undo_disguises
+from umbrage.detection.cleaning.emoji import name_unknown_emoji, shorten_emoji_sequences
+from umbrage.detection.cleaning.markdown import strip_markdown
+from umbrage.detection.cleaning.rewriting import Rewritten, pattern
+from umbrage.detection.cleaning.tags import strip_tags
+from umbrage.detection.cleaning.vocabulary import Vocabulary
 
-from umbrage.detection.cleaning.lookalikes import in_one_script
-from umbrage.detection.cleaning.rewriting import Rewritten
+__all__ = ["HANDLE", "LINK", "Cleaning", "Vocabulary", "clean", "cleaner"]
 
 Cleaning = Literal["umbrage", "xrbi-gac", "none"]
 
-HANDLE = "@user"
-LINK = "url"
-_SHOUT_MARK = "^ "
-_DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
-_OTHER_ALPHABETS = r"\p{Cyrillic}\p{Greek}\p{Armenian}\p{Cherokee}"
-
-_pattern = partial(regex.compile, flags=regex.V1)
+_HALF_A_PAIR = pattern(r"\p{Cs}")
 
 
-def _constant(text: str) -> Callable[[str], str]:
-    return lambda _: text
-
-
-def _without_separators(letters: str) -> str:
-    return letters[::2]
-
-
-# Every pattern is anchored or bounded, so that time stays linear in the text's length.
-_RULES: list[tuple[regex.Pattern[str], Callable[[str], str]]] = [
-    (_pattern(r"&(?:[a-z]{2,8}|#\d{2,6}|#x[0-9a-fA-F]{2,5});"), html.unescape),
-    # Invisible characters and strike-through marks. Joiners are spelling in Persian and Indic scripts.
-    (
-        _pattern(
-            r"[\p{Default_Ignorable_Code_Point}\p{Cs}\p{Emoji_Modifier}\u0332-\u0338[\p{Cc}--\s]]"
-            r"(?<![[\p{L}\p{M}]--[\p{Cased}\p{Han}\p{Hangul}]][\u200c\u200d])"
-        ),
-        _constant(""),
-    ),
-    (_pattern(r"[\u0300-\u036f]{3,}"), _constant("")),
-    # Bold, circled and full-width letters. Thai and Lao have ordinary vowels with such a mapping.
-    (_pattern(r"[\p{NFKC_QC=N}--[\p{Thai}\p{Lao}]]"), partial(unicodedata.normalize, "NFKC")),
-    (_pattern(r"(?:https?://|www\.(?=[a-z0-9]))[!-~]+|\mURL\M"), _constant(LINK)),
-    (_pattern(r"@(?<![\p{Cased}\d]@)[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*+(?![$@*])"), _constant(HANDLE)),
-    # Three one-letter words in a row are ordinary in Slavic and Romance languages; four are not.
-    (
-        _pattern(
-            r"(?<![\w'’])\p{Cased}(?: \p{Cased}(?![\w'’])){3,}|\m\p{Cased}(?:[._*-]\p{Cased}(?!\p{L})){2,}"
-        ),
-        _without_separators,
-    ),
-    (
-        _pattern(
-            rf"(?<!\p{{Cased}})(?=\p{{Cased}}*?(?:\p{{Latin}}[{_OTHER_ALPHABETS}]|"
-            rf"[{_OTHER_ALPHABETS}]\p{{Latin}}))\p{{Cased}}+"
-        ),
-        in_one_script,
-    ),
-    # Digits count as letters only in a word that has one between letters, so "mp3" and "4th" stay.
-    (
-        _pattern(r"(?<![\w@$])(?=[\w@$]*?[A-Za-z][013457@$]{1,2}[A-Za-z])[A-Za-z013457@$]++(?![\w]|\.[a-z])"),
-        lambda word: word.translate(_DIGITS_AS_LETTERS),
-    ),
-    # Real words have up to three of a letter in a row ("Schifffahrt").
-    (_pattern(r"([\p{L}\p{M}\p{So}])\1{3,}"), lambda run: run[0]),
-    (_pattern(r"([\p{P}\p{Sm}])\1{3,}"), lambda run: run[:3]),
-    # The vocabulary breaks capitals into crumbs. A mark keeps the shouting; small letters keep the words.
-    (_pattern(r"\m(?=\p{Lu}{2,}+ \p{Lu}{2})(?<!\p{Lu}\W{1,3})\p{Lu}"), lambda first: _SHOUT_MARK + first),
-    (_pattern(r"\m(?:\p{Lu}{3}|\p{Lu}?\p{Ll}\p{Lu}\p{Ll}\p{Lu})\p{Cased}*"), str.lower),
-]
-_EMOJI = _pattern(r"\p{Extended_Pictographic}")
-_HALF_A_PAIR = _pattern(r"\p{Cs}")
-
-
-def cleaner(cleaning: Cleaning, in_vocabulary: Callable[[str], bool]) -> Callable[[str], Rewritten]:
+def cleaner(cleaning: Cleaning, vocabulary: Vocabulary) -> Callable[[str], Rewritten]:
     if cleaning == "xrbi-gac":
         from umbrage.detection.cleaning.xrbi_gac import clean_as_xrbi_gac  # its patterns take time to compile
 
         return clean_as_xrbi_gac
-    return _encodable if cleaning == "none" else partial(clean, in_vocabulary=in_vocabulary)
+    return _encodable if cleaning == "none" else partial(clean, vocabulary=vocabulary)
+
+
+def clean(text: str, vocabulary: Vocabulary) -> Rewritten:
+    cleaned = Rewritten(text)
+    strip_tags(cleaned)
+    shorten_emoji_sequences(cleaned)  # while the joiners are still there
+    to_plain_characters(cleaned)
+    strip_markdown(cleaned, vocabulary)
+    mask_addresses(cleaned, vocabulary)
+    undo_disguises(cleaned, vocabulary)
+    name_unknown_emoji(cleaned, vocabulary)
+    return cleaned
 
 
 def _encodable(text: str) -> Rewritten:
     cleaned = Rewritten(text)
-    cleaned.replace(_HALF_A_PAIR, _constant(" "))
-    return cleaned
-
-
-def clean(text: str, in_vocabulary: Callable[[str], bool]) -> Rewritten:
-    """An emoji that the vocabulary lacks is spelt out by its Unicode name."""
-    cleaned = Rewritten(text)
-    for pattern, replacement in _RULES:
-        cleaned.replace(pattern, replacement)
-    cleaned.replace(
-        _EMOJI, lambda emoji: emoji if in_vocabulary(emoji) else f" {unicodedata.name(emoji, '').lower()} "
-    )
+    cleaned.replace(_HALF_A_PAIR, " ")
     return cleaned

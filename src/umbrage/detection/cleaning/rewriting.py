@@ -1,13 +1,18 @@
 """Rewriting a text by patterns, while keeping the way back to the original's offsets."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from operator import itemgetter
 
 import regex
 
+# Start, end, and the text to put there.
+Change = tuple[int, int, str]
 # New start, new end, old start, old end.
 Edit = tuple[int, int, int, int]
+
+pattern = partial(regex.compile, flags=regex.V1)
 
 
 class Rewritten:
@@ -15,18 +20,26 @@ class Rewritten:
         self.text = original
         self._passes: list[list[Edit]] = []
 
-    def replace(self, pattern: regex.Pattern[str], replacement: Callable[[str], str]) -> None:
+    def replace(self, found: regex.Pattern[str], replacement: str | Callable[[str], str]) -> None:
+        if first := found.search(self.text):
+            self.change(
+                (*match.span(), replacement if isinstance(replacement, str) else replacement(match[0]))
+                for match in found.finditer(self.text, first.start())
+            )
+
+    def change(self, changes: Iterable[Change]) -> None:
+        """Make changes that are in order and do not overlap. Each replaces at least one character."""
+        parts: list[str] = []
         edits: list[Edit] = []
-
-        def record(match: regex.Match[str]) -> str:
-            new = replacement(match[0])
+        done = growth = 0
+        for start, end, new in changes:
+            parts += self.text[done:start], new
+            done = end
             # Letter-for-letter changes move nothing, so offsets inside them stay exact.
-            if len(new) != len(match[0]):
-                start = match.start() + (edits[-1][1] - edits[-1][3] if edits else 0)
-                edits.append((start, start + len(new), *match.span()))
-            return new
-
-        self.text = pattern.sub(record, self.text)
+            if len(new) != end - start:
+                edits.append((start + growth, start + growth + len(new), start, end))
+                growth += len(new) - (end - start)
+        self.text = "".join(parts) + self.text[done:]
         if edits:
             self._passes.append(edits)
 

@@ -26,7 +26,7 @@ def clean_as_xrbi_gac(text: str) -> Rewritten:
     # Turkish İ is the only letter that `lower` makes longer, which would shift the offsets after it.
     cleaned.replace(_EVERYTHING, lambda whole: whole.replace("İ", "i").lower())
     for pattern in _REMOVALS:
-        cleaned.replace(pattern, lambda _: "")
-    cleaned.replace(_GAP, lambda _: " ")
-    cleaned.replace(_OUTER_SPACE, lambda _: "")
+        cleaned.replace(pattern, "")
+    cleaned.replace(_GAP, " ")
+    cleaned.replace(_OUTER_SPACE, "")
     return cleaned
