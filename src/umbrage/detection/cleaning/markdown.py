@@ -8,7 +8,7 @@ from umbrage.detection.cleaning.vocabulary import Vocabulary
 
 _ANY_MARK = pattern(r"[*_~|`>#\\\]]|[\-+] ")
 _ESCAPE = pattern(r"\\(?=[*_~|`>#\[\]().!\-])")
-_LINE_MARKS = pattern(r"(?m)^ {0,3}(?:>++(?: |(?=[\p{L}*@\[]))|-?#{1,6} |[\-*+] (?=\S))++")
+_LINE_MARKS = pattern(r"(?m)^ {0,3}(?:>++(?: |(?=[\p{L}*@\[]))|-?#{1,6} |[\-*+] ++(?=\S))++")
 _LINK = pattern(
     r"!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]"
     r"""\((?:https?://|www\.|mailto:|[/#])(?:[^\s()\[\]]|\([^\s()]*+\))*+(?: "(?P<title>[^"\[\n]++)")?\)"""
