@@ -1,8 +1,8 @@
 import pytest
 
 from umbrage import UmbrageError
+from umbrage.html_text import plain_text
 from umbrage.moderation.mastodon.client import server_url
-from umbrage.moderation.mastodon.statuses import plain_text
 
 from .mastodon_stand_in import ME, MEMBER, MODERATOR
 from .texts import HARMLESS, INSULT, WORSE, acting

@@ -84,9 +84,12 @@ def test_finds_the_texts(content, expected):
 @pytest.mark.parametrize(
     ("content", "advice"),
     [
-        ("title,body,comment\na,b,c\n", "--column.*'title', 'body', 'comment'"),
-        ("text,text\na,b\n", "--column.*'text', 'text_2'"),
+        ("title,body,comment\na,b,c\n", "--column.*'body'.*'comment'"),
+        ("text,text\na,b\n", "--column.*'text'.*'text_2'"),
         ("q,a\nis it a fine day,it is a fine day\n", "--column"),
+        ("ann,idiot\nbob,what a fine day\ncy,hi\n", "--header-row 0"),
+        ("comment,you idiot\npost,what a fine day\ncomment,hi\n", "--header-row 0"),
+        ("You idiot\nHello there\ntext\nfine\n", "--header-row 0"),
         ("You idiot\nHello there\n", "--header-row 0"),
         ("ann,you idiot\nbob,what a fine day it is\n", "--header-row 0"),
         ('id,text\n1,fine\n2,"never closed\n3,lost\n', "line 3"),
@@ -147,7 +150,7 @@ def test_a_cell_past_the_csv_modules_limit_is_read():
 
 def test_an_endless_line_is_refused():
     with pytest.raises(UmbrageError, match="Line 2 is longer"):
-        rows("text\n" + "a" * 20_000_001)
+        rows("text\n" + "a" * 40_000_001)
 
 
 def test_empty_files():

@@ -42,7 +42,7 @@ def test_one_record_is_one_row():
 
 def test_two_lists_of_texts_need_a_choice():
     content = '{"posts": [{"text": "a"}], "replies": [{"text": "b"}]}'
-    with pytest.raises(UmbrageError, match=r"'posts', 'replies'.*--sheet"):
+    with pytest.raises(UmbrageError, match=r"--sheet.*'posts'.*'replies'"):
         texts(content)
     assert texts(content, sheet="Replies") == ["b"]
 

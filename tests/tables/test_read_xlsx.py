@@ -72,7 +72,7 @@ def test_the_sheet_with_the_texts_is_chosen(tmp_path):
 
 def test_two_sheets_of_texts_need_a_choice(tmp_path):
     path = save(tmp_path / "a.xlsx", May=[["text"], ["a"]], June=[["text"], ["b"]])
-    with pytest.raises(UmbrageError, match=r"'May', 'June'.*--sheet"):
+    with pytest.raises(UmbrageError, match=r"--sheet.*'May'.*'June'"):
         rows(path)
     assert rows(path, sheet="june") == [{"text": "b"}]
 

@@ -7,7 +7,7 @@ import pytest
 from umbrage import Detector, UmbrageError
 from umbrage.tables import ReadOptions, open_table
 from umbrage.tables.formats import WRITABLE
-from umbrage.tables.scanning import job, scan_file, scan_rows, scan_to_stream
+from umbrage.tables.scanning import ScanOptions, job, scan_file, scan_rows, scan_to_stream
 from umbrage.tables.scanning.workspace import workspace, workspace_folder
 
 LINES = [f"Comment {number} is {'fucking stupid' if number % 3 else 'fine'}" for number in range(30)]
@@ -30,13 +30,13 @@ def stop_at_row_20(source, output, detector):
 
 
 def test_a_bad_row_fails_alone(detector):
-    records = [{"text": "a" * 100_001}, {}, {"text": "You are a fucking idiot"}]
+    records = [{"text": "a" * 5_000_001}, {}, {"text": "You are a fucking idiot"}]
     output = io.BytesIO()
     summary = scan_to_stream(
         io.BytesIO(json.dumps(records).encode()), output, detector, ReadOptions(format="json")
     )
     long, missing, fine = map(json.loads, output.getvalue().splitlines())
-    assert "100,000" in long["umbrage_error"]
+    assert "5,000,000" in long["umbrage_error"]
     assert long["text"] == records[0]["text"]
     assert [row["umbrage_toxic"] for row in (long, missing, fine)] == [None, None, True]
     assert (missing["umbrage_score"], fine["umbrage_error"]) == (None, None)
@@ -113,7 +113,7 @@ def test_results_at_another_threshold_are_not_reused(source, detector):
 
 def test_two_scans_cannot_write_one_output(source, detector):
     output = source.with_name("out.csv")
-    with workspace(output, "another scan") as (_, draft):
+    with workspace(output, "another scan", []) as (_, draft):
         draft.write_text("first")
         with pytest.raises(UmbrageError, match="Another scan"):
             scan_file(source, output, detector)
@@ -124,8 +124,9 @@ def test_a_folder_keeps_its_layout(tmp_path):
     for name in ("in/a.CSV", "in/day/b.txt", "in/_SUCCESS", "in/.hidden.csv", "in/~$a.xlsx"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    tasks = job.plan([tmp_path / "in"], tmp_path / "out", ReadOptions(), None)
+    tasks, skipped = job.plan([tmp_path / "in"], tmp_path / "out", ReadOptions(), ScanOptions(), None)
     assert [task.output for task in tasks] == [tmp_path / "out/a.CSV", tmp_path / "out/day/b.jsonl"]
+    assert [path.name for path in skipped] == [".hidden.csv", "_SUCCESS", "~$a.xlsx"]
 
 
 @pytest.mark.parametrize(
@@ -141,4 +142,4 @@ def test_a_job_that_would_lose_a_file_is_refused(tmp_path, sources, output, mess
     for name in ("a.txt", "a.jsonl", "b.csv"):
         (tmp_path / name).touch()
     with pytest.raises(UmbrageError, match=message):
-        job.plan([tmp_path / name for name in sources], tmp_path / output, ReadOptions(), None)
+        job.plan([tmp_path / name for name in sources], tmp_path / output, ReadOptions(), ScanOptions(), None)

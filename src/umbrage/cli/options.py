@@ -36,7 +36,8 @@ threads_option = click.option(
 column_option = click.option(
     "--column",
     metavar="NAME",
-    help="The column that holds the text.  [default: found by its name or content]",
+    multiple=True,
+    help="The column that holds the text. Repeat it to judge several together.  [default: detected]",
 )
 label_option = click.option(
     "--label",
@@ -70,7 +71,7 @@ def table_options(command: Command) -> Command:
         click.option(
             "--format",
             metavar="NAME",
-            help="csv, tsv, jsonl, json, parquet, xlsx or txt.  [default: by file name]",
+            help="Such as csv, jsonl, xlsx, txt, zip or jsonl.gz.  [default: by file name]",
         ),
         encoding_option,
         click.option("--delimiter", metavar="CHARACTER", help="A CSV file's separator.  [default: detected]"),

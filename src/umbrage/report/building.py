@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from operator import methodcaller
 from pathlib import Path
@@ -16,9 +16,8 @@ from umbrage.report.dates import Order, Period, stamp
 from umbrage.report.examples import Excerpt
 from umbrage.report.tally import Cell, Tally, text_key
 from umbrage.report.timeline import timeline
-from umbrage.tables import ReadOptions, Row, RowError, Table, open_table
+from umbrage.tables import ReadOptions, Row, RowError, Table, reopenable
 from umbrage.tables.columns import RESULT_PREFIX, simplified
-from umbrage.tables.formats import input_format, open_bytes
 from umbrage.tables.results import RESULT_COLUMNS, TOXIC_COLUMN
 from umbrage.tables.scanning import Progress, ScanSummary, scan_rows
 
@@ -52,21 +51,19 @@ def build_report(
     path: Path, options: ReadOptions, request: Request, progress: Progress | None = None
 ) -> Report:
     """A sample that cannot correct the share does not cost the scan: see `numbers["not_corrected"]`."""
-    options = replace(options, format=input_format(path, options))
     load_detector = cache(
         lambda: Detector(request.model, threshold=request.threshold, threads=request.threads)
     )
-    sample = read_sample(request.labelled, options.column, request.label) if request.labelled else None
-    with open_bytes(path, seekable=True) as stream:
-        with open_table(stream, options) as table:
+    sample = read_sample(request.labelled, options.text_columns, request.label) if request.labelled else None
+    with reopenable(path, options) as opened:
+        with opened() as table:
             if not table.columns:
                 raise UmbrageError(f"{path} is empty.")
             scanned = {TOXIC_COLUMN, f"{RESULT_PREFIX}score"} <= set(_result_columns(table))
             by = dict(_cell(table, name) for name in request.by)
             time_column, time = _cell(table, request.time) if request.time else (None, None)
             total = None if scanned else _checked_rows(table, time, request)
-        stream.seek(0)
-        with open_table(stream, options) as table:
+        with opened() as table:
             tally = Tally(
                 text=_text_reader(table) if request.examples or sample else lambda _row: "",
                 by=by,

@@ -1,6 +1,6 @@
 """A labelled sample, and the corrected prevalence that it gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,12 +16,12 @@ from umbrage.tables.columns import simplified
 Sampling = Literal["random", "by-verdict", "by-label"]
 
 
-def read_sample(path: Path, column: str | None, label: str | None) -> LabelledFile:
-    """`column` is the corpus's text column, which a sample that was cut from the corpus shares."""
+def read_sample(path: Path, columns: Sequence[str], label: str | None) -> LabelledFile:
+    """`columns` hold the corpus's text, which a sample that was cut from the corpus shares."""
     try:
-        with open_table(path, ReadOptions(column=column)) as table:
-            shared = simplified(column or "") in map(simplified, table.columns)
-        return read_labelled_file(path, ReadOptions(column=column if shared else None), label=label)
+        with open_table(path, ReadOptions(column=columns)) as table:
+            shared = set(map(simplified, columns)) <= set(map(simplified, table.columns))
+        return read_labelled_file(path, ReadOptions(column=columns if shared else None), label=label)
     except UmbrageError as error:
         raise UmbrageError(
             f"In the labelled sample: {error} (Of the reading options, only --column and --label apply to "

@@ -16,7 +16,7 @@ from umbrage.server.metrics import Metrics
 from umbrage.server.refusals import busy, invalid, too_large
 from umbrage.server.settings import MAX_RUNNING_SCANS, MAX_UPLOAD_CHARACTERS, MAX_UPLOAD_ROWS
 from umbrage.tables import ReadOptions, open_table
-from umbrage.tables.formats import WRITABLE, input_format
+from umbrage.tables.formats import WRITABLE, input_type
 from umbrage.tables.scanning import ScanSummary, scan_file
 from umbrage.tables.values import size_of
 
@@ -67,7 +67,7 @@ def routes(detector: Detector, metrics: Metrics) -> APIRouter:
         )
         try:
             with tempfile.TemporaryFile(dir=folder) as upload:
-                kind = input_format(upload, options)
+                kind = input_type(upload, options).format
                 output = folder / f"scanned.{kind if kind in WRITABLE else 'csv'}"
                 async for chunk in request.stream():
                     upload.write(chunk)

@@ -5,10 +5,12 @@
         for row in table:                  # a dict, by column name
             table.text(row), row.get(label)
 
+A file that could be read in several ways raises a `Question`, which lists them.
 `umbrage.tables.scanning` scans rows and files; `umbrage.tables.results` reads a scanned row back.
 """
 
-from umbrage.tables.formats import open_table
+from umbrage.tables.opening import open_table, reopenable
+from umbrage.tables.questions import Question
 from umbrage.tables.table import ReadOptions, Row, RowError, Table
 
-__all__ = ["ReadOptions", "Row", "RowError", "Table", "open_table"]
+__all__ = ["Question", "ReadOptions", "Row", "RowError", "Table", "open_table", "reopenable"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from umbrage.tables.results import RESULT_COLUMNS, RESULT_TYPES
+from umbrage.tables.results import RESULT_TYPES
 from umbrage.tables.table import Table
 from umbrage.tables.values import cell_text, fits_a_float
 
@@ -25,20 +25,11 @@ class Survey:
     kinds: dict[str, set[type]]
     labels: list[str]
     longest_cell: int
-    characters: int
-
-    @property
-    def columns(self) -> list[str]:
-        return [*self.kinds, *RESULT_COLUMNS]
-
-    @property
-    def header(self) -> list[str]:
-        return [*self.labels, *RESULT_COLUMNS]
 
 
 def survey(table: Table) -> Survey:
     kinds: dict[str, set[type]] = defaultdict(set, {name: set() for name in table.columns})
-    rows = longest = characters = 0
+    rows = longest = 0
     for row in table:
         rows += 1
         for name, value in row.items():
@@ -47,16 +38,14 @@ def survey(table: Table) -> Survey:
                 kind = str if type(value) is str else _kind(value)
                 seen.add(kind)
                 if kind is str and name not in RESULT_TYPES:
-                    length = len(cell_text(value))
-                    longest = max(longest, length)
-                    characters += length
+                    longest = max(longest, len(cell_text(value)))
     own = {name: seen for name, seen in kinds.items() if name not in RESULT_TYPES}
-    return Survey(rows, own, [table.labels.get(name, name) for name in own], longest, characters)
+    return Survey(rows, own, [table.labels.get(name, name) for name in own], longest)
 
 
 def _kind(value: Any) -> type:
     """`str` for whatever has to be written as text to stay whole."""
-    if isinstance(value, dict | list | bytes):
+    if isinstance(value, str | dict | list | bytes):
         return str
     if type(value) is int and not fits_a_float(value):
         return LongInteger if -(2**63) <= value < 2**63 else str

@@ -5,8 +5,11 @@ import datetime
 import json
 import math
 import re
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
 
 # JSON allows these unescaped, but terminals obey some and line splitters break at others.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -21,6 +24,12 @@ class SpeltNumber(Decimal):
 
     def __str__(self) -> str:
         return self.spelling
+
+
+class LinkedText(str):
+    """A workbook's cell that leads somewhere. Any other format takes only its text."""
+
+    target: str
 
 
 def _parse_float(spelling: str) -> float | SpeltNumber:
@@ -94,6 +103,13 @@ def is_wording(value: Any) -> bool:
     return isinstance(value, str) and not is_blank(value) and not _NUMBER_OR_DATE.fullmatch(value[:100])
 
 
+def nested_value(value: Any, keys: Iterable[str]) -> Any:
+    """What lies under these keys, one inside the other; or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
 def size_of(value: Any) -> int:
     """Roughly the memory that a value takes, in characters."""
     if isinstance(value, str | bytes):
@@ -103,3 +119,18 @@ def size_of(value: Any) -> int:
     elif not isinstance(value, list | tuple):
         return 0
     return sum([32 + (len(item) if type(item) is str else size_of(item)) for item in value])
+
+
+def chunks(
+    items: Iterable[Item], size: Callable[[Item], int], *, most_items: float = math.inf, most_size: int
+) -> Iterator[list[Item]]:
+    """The items in lists that end once they reach either limit."""
+    chunk, total = [], 0
+    for item in items:
+        chunk.append(item)
+        total += size(item)
+        if len(chunk) >= most_items or total > most_size:
+            yield chunk
+            chunk, total = [], 0
+    if chunk:
+        yield chunk

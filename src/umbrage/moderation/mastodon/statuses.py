@@ -1,11 +1,9 @@
 """A status as a `Post`: all the words that its author wrote."""
 
-from html.parser import HTMLParser
 from typing import Any
 
+from umbrage.html_text import plain_text
 from umbrage.moderation.records import Post
-
-_BLOCKS = {"p", "br", "li", "blockquote", "pre"}
 
 
 def as_post(status: Any, host: str) -> Post:
@@ -24,27 +22,3 @@ def as_post(status: Any, host: str) -> Post:
         url=status.url or status.uri,
         written_at=(status.edited_at or status.created_at).timestamp(),
     )
-
-
-def plain_text(html: str) -> str:
-    """Inline tags leave no gap: links and mentions are split over several, and so might an insult be."""
-    reader = _TextReader()
-    reader.feed(html)
-    reader.close()
-    return "\n".join(filter(None, map(str.strip, "".join(reader.pieces).split("\n"))))
-
-
-class _TextReader(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-
-    def handle_data(self, data: str) -> None:
-        self.pieces.append(data)
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.handle_endtag(tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag in _BLOCKS:
-            self.pieces.append("\n")

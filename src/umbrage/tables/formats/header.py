@@ -7,12 +7,16 @@ from itertools import chain, dropwhile, islice
 from typing import Any, NamedTuple
 
 from umbrage.errors import UmbrageError
-from umbrage.tables.columns import listed, names_the_text, simplified, unique_names
+from umbrage.tables.columns import PLAIN_TEXT_NAMES, names_the_text, simplified, unique_names
+from umbrage.tables.questions import Question
 from umbrage.tables.table import DamagedRow, ReadOptions, Row, Table, peek
 from umbrage.tables.values import cell_text, is_blank, is_wording
 
 MAX_ROWS_ABOVE_HEADER = 20
-_IDENTIFIER = re.compile(r"\s*[A-Za-z_][\w.\-]{0,30}\s*", re.ASCII)
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w.\-]{0,30}\s*", re.ASCII)
+_MISSING_VALUES = ("na", "n/a", "#n/a", "nan", "null", "none")
+_MOST_HEADING_WORDS = 3
+_MOST_TITLES = 3
 
 
 class GridRow(NamedTuple):
@@ -36,7 +40,7 @@ def table_from_grid(grid: Iterator[GridRow], options: ReadOptions, *, delimited:
     notes = []
     position = 0 if options.header_row else None
     if options.header_row is None:
-        position = _find_header(sample, options.column)
+        position = _find_header(sample, options.text_columns)
         if position is None:
             notes.append("Found no header, so every row is read as data.")
         elif position:
@@ -81,44 +85,74 @@ def _named_rows(
         yield row
 
 
-def _find_header(sample: Sequence[GridRow], wanted: str | None) -> int | None:
-    """The header's position in `sample`, or None if the file has none."""
+def _find_header(sample: Sequence[GridRow], wanted: Sequence[str]) -> int | None:
+    """The header's position in `sample`, or None if the file has none.
+
+    Rows above the header are left out, so they must be unlike the table's own. In doubt, it asks.
+    """
     top = sample[: MAX_ROWS_ABOVE_HEADER + 1]
     width = usual([_reach(row.cells) for row in sample])
-    # Titles and export details are narrower than the table.
-    first = next(
-        (i for i, row in enumerate(top) if _reach(row.cells) >= width <= 2 * len(_filled(row.cells))), 0
-    )
-    named = [i for i, row in enumerate(top) if is_named(row.cells, wanted)]
-    cells = sample[first].cells
-    figures = [column for column in _filled(cells) if _holds_figures(sample[first + 1 :], column)]
-    heads_figures = any(is_wording(cells[column]) for column in figures)
-    # A first row with a number above each column of numbers is data, even if one of its cells says `post`.
-    if first in named and (heads_figures or not figures or wanted or "text" in cells):
-        later = (i for i in named if i > first and _outranks(top[i].cells, cells) and _starts_a_table(top, i))
-        return next(later, first)
-    for position in named:
-        if position > first and (_starts_a_table(top, position) or _is_called(top[position].cells, wanted)):
-            return position
+    first = next((i for i, row in enumerate(top) if _spans_the_table(row.cells, width)), 0)
+    cells = top[first].cells
+    if (lower := _header_below_wide_titles(sample, first, wanted)) is not None:
+        if _names_columns(cells):
+            raise _which_row([top[first], top[lower]])
+        return lower
 
-    if heads_figures:
+    body = sample[first + 1 :]
+    figures = [column for column in _filled(cells) if _holds_figures(body, column)]
+    if any(_is_heading(cells[column]) for column in figures) or (wanted and _is_called(cells, wanted)):
         return first
-    if named and named[0] < first:
-        return max(position for position in named if position < first)
+    # A row with a number above each column of numbers is data, even if one of its cells says `post`.
+    is_unique = not _recurs(cells, body)
+    if is_unique and (_is_called(cells, wanted) or (is_named(cells, wanted) and not figures)):
+        return first
+    # A header is narrower than its rows where their texts have unquoted separators.
+    if narrow := [i for i in range(first) if is_named(top[i].cells, wanted)]:
+        return narrow[-1]
     if figures:
         return None
-    headings = [cell_text(cells[column]) for column in _filled(cells)]
-    if len(cells) > 1 and all(map(_IDENTIFIER.fullmatch, headings)):
+    if is_unique and _names_columns(cells) and any(_holds_phrases(body, column) for column in _filled(cells)):
         return first
-    number = sample[first].number
-    raise UmbrageError(
-        f"Cannot tell whether row {number} names the columns or is data: {listed(headings)}. "
-        f"If it names them, pass --column with the text's name, or --header-row {number}. "
-        "If it is data, pass --header-row 0."
+    raise _which_row([top[first]])
+
+
+def _header_below_wide_titles(sample: Sequence[GridRow], first: int, wanted: Sequence[str]) -> int | None:
+    """The first row below `first` that names the text, unless it or any row above it may be data."""
+    later = range(first + 1, min(len(sample), MAX_ROWS_ABOVE_HEADER + 1))
+    position = next((i for i in later if is_named(sample[i].cells, wanted)), None)
+    if position is None:
+        return None
+    titles, row, body = sample[first:position], sample[position], sample[position + 1 :]
+    if _recurs(row.cells, body):
+        return None
+    if wanted and _is_called(row.cells, wanted) and not _is_called(titles[0].cells, wanted):
+        return position
+    headings = [row.cells[column] for column in _filled(row.cells)]
+    if not all(_is_heading(cell) and len(cell.split()) <= _MOST_HEADING_WORDS for cell in headings):
+        return None
+    width = max(_reach(each.cells) for each in [row, *body])
+    if figures := [column for column in range(width) if _holds_figures(body, column)]:
+        are_titles = not any(_has_figures(title.cells, figures) for title in titles)
+    else:
+        # With nothing to tell titles from texts by, two of these three signs are needed.
+        signs = (len(titles) == 1, row.number > titles[-1].number + 1, _is_called(row.cells, wanted))
+        are_titles = (
+            sum(signs) > 1 and len(titles) <= _MOST_TITLES and not _is_called(titles[0].cells, wanted)
+        )
+    return position if are_titles else None
+
+
+def _which_row(rows: Sequence[GridRow]) -> Question:
+    return Question(
+        f"Cannot tell whether row {rows[-1].number} names the columns or is data. Pass --header-row with the "
+        "number of the row that names them, or --header-row 0 if none does.",
+        "header_row",
+        [*((str(row.number), ", ".join(map(cell_text, row.cells))) for row in rows), ("0", "")],
     )
 
 
-def is_named(cells: Sequence[Any], wanted: str | None) -> bool:
+def is_named(cells: Sequence[Any], wanted: Sequence[str]) -> bool:
     return any(names_the_text(cell, wanted) for cell in cells)
 
 
@@ -127,45 +161,56 @@ def usual(widths: Sequence[int]) -> int:
     return max((count, width) for width, count in Counter(widths).items())[1]
 
 
-def _starts_a_table(rows: Sequence[GridRow], position: int) -> bool:
-    """Tells a header below wide titles from a row of data that happens to say `comment` or `post`."""
-    row, above = rows[position], rows[:position]
-    if not all(is_wording(row.cells[column]) for column in _filled(row.cells)):
-        return False
-    return (
-        (
-            row.number > above[-1].number + 1
-            and not any(is_named(other.cells, None) for other in rows[position + 1 :])
-        )
-        or all(_holds_details(other.cells) for other in above)
-        or any(_holds_figures(rows[position + 1 :], column) for column in _filled(row.cells))
-    )
+def _spans_the_table(cells: Sequence[Any], width: int) -> bool:
+    """Titles are narrower than the table, and an export's details are marked."""
+    is_wide = _reach(cells) >= width <= 2 * len(_filled(cells))
+    return is_wide and not (width > 1 and _holds_details(cells) and not _is_called(cells, ()))
 
 
-def _outranks(cells: Sequence[Any], above: Sequence[Any]) -> bool:
-    """Whether `above` is more likely a title, such as `Comments, March`, that its comma split in two."""
-    is_phrase, above_is_phrase = (
-        any(cell_text(cell).startswith(" ") for cell in row) for row in (cells, above)
-    )
-    return above_is_phrase and not is_phrase
+def _is_heading(cell: Any) -> bool:
+    return is_wording(cell) and cell.strip().lower() not in _MISSING_VALUES
 
 
-def _is_called(cells: Sequence[Any], wanted: str | None) -> bool:
-    """Whether the row has the name that the user gave, or is just the word `text`."""
-    names = [simplified(cell_text(cell)) for cell in cells]
-    return simplified(wanted) in names if wanted else names == ["text"]
+def _names_columns(cells: Sequence[Any]) -> bool:
+    """Whether the row reads as a program's header, such as `who,said`."""
+    headings = [cell_text(cells[column]) for column in _filled(cells)]
+    return len(cells) > 1 and all(map(_IDENTIFIER.fullmatch, headings))
+
+
+def _is_called(cells: Sequence[Any], wanted: Sequence[str]) -> bool:
+    """Whether the row has the name that the user gave, or else the very word `text`."""
+    names = set(map(simplified, wanted)) or PLAIN_TEXT_NAMES
+    return any(simplified(cell_text(cell)[:1000]) in names for cell in cells)
+
+
+def _recurs(cells: Sequence[Any], rows: Sequence[GridRow]) -> bool:
+    """No heading is among its column's values, unless the whole header is repeated."""
+    others = (row.cells for row in rows if row.cells != cells)
+    return any(a == b and not is_blank(a) for other in others for a, b in zip(cells, other, strict=False))
+
+
+def _has_figures(cells: Sequence[Any], columns: Sequence[int]) -> bool:
+    return any(column in columns and not _is_heading(cells[column]) for column in _filled(cells))
 
 
 def _holds_details(cells: Sequence[Any]) -> bool:
+    """As in `# Exported today` and `Rows:`. A lone `#` is a heading, and `#hashtag` is data."""
     first = cell_text(cells[0]).strip()
-    return first.startswith("#") or first.endswith(":")
+    return first.startswith("# ") or (first.endswith(":") and len(first.split()) <= _MOST_HEADING_WORDS)
 
 
 def _holds_figures(rows: Sequence[GridRow], column: int) -> bool:
-    values = [
-        row.cells[column] for row in rows if column < len(row.cells) and not is_blank(row.cells[column])
-    ]
-    return 2 * sum(map(is_wording, values)) < len(values)
+    values = _values(rows, column)
+    return 2 * sum(map(_is_heading, values)) < len(values)
+
+
+def _holds_phrases(rows: Sequence[GridRow], column: int) -> bool:
+    """Whether a single word, as a heading is, would be the only one in this column."""
+    return not any(_IDENTIFIER.fullmatch(cell_text(value)) for value in _values(rows, column))
+
+
+def _values(rows: Sequence[GridRow], column: int) -> list[Any]:
+    return [row.cells[column] for row in rows if column < len(row.cells) and not is_blank(row.cells[column])]
 
 
 def _filled(cells: Sequence[Any]) -> list[int]:

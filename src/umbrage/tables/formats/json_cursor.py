@@ -1,4 +1,7 @@
-"""Reads a JSON document of any size in bounded memory, with the json module doing the parsing."""
+"""Reads a JSON document of any size in bounded memory, with the json module doing the parsing.
+
+Streaming parsers such as ijson refuse a whole file for one NaN or half an emoji, which real exports have.
+"""
 
 import json
 import re
@@ -6,7 +9,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from umbrage.errors import UmbrageError
-from umbrage.tables.table import MAX_ROW_CHARACTERS, row_too_long
+from umbrage.tables.table import MAX_NESTING, MAX_ROW_CHARACTERS, row_too_long
 from umbrage.tables.values import JSON_DECODER
 
 _CHUNK_CHARACTERS = 65_536
@@ -16,10 +19,23 @@ UNREADABLE = (ValueError, RecursionError, ArithmeticError)
 
 
 def not_json(line: int, error: Exception) -> str:
-    cause = (
-        error.msg if isinstance(error, json.JSONDecodeError) else "a value is too long or too deeply nested"
-    )
+    if isinstance(error, RecursionError):
+        return f"Line {line} is too deeply nested: the limit is {MAX_NESTING} levels."
+    cause = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
     return f"Line {line} is not valid JSON ({cause.removesuffix(' at')})."
+
+
+def check_nesting(value: Any, spelling: str) -> None:
+    """Refuses, as the parser does at a greater depth, what later steps would recurse into too far."""
+    if spelling.count("{") + spelling.count("[") <= MAX_NESTING:
+        return
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [item for item in level if isinstance(item, dict | list)]
+        if not level:
+            return
+        level = [child for item in level for child in (item.values() if isinstance(item, dict) else item)]
+    raise RecursionError
 
 
 class JsonCursor:
@@ -45,6 +61,7 @@ class JsonCursor:
         while True:
             try:
                 value, end = JSON_DECODER.raw_decode(self._buffer, self._position)
+                check_nesting(value, self._buffer[self._position : end])
             except UNREADABLE as error:
                 # Only an open string, or a fault at the buffer's very end, may be mended by what follows.
                 position = getattr(error, "pos", self._position)
@@ -59,7 +76,18 @@ class JsonCursor:
                     return value
 
     def items(self) -> Iterator[Any]:
-        return (self.value() for _ in self._members("[", "]"))
+        return (self.value() for _ in self.positions())
+
+    def positions(self) -> Iterator[None]:
+        """The caller reads each item of the list."""
+        return self._members("[", "]")
+
+    def skip(self, pattern: re.Pattern[str]) -> bool:
+        """Moves past the pattern, if the file starts with it."""
+        self.next_character()
+        if match := pattern.match(self._buffer, self._position):
+            self._position = match.end()
+        return bool(match)
 
     def member_names(self) -> Iterator[str]:
         """The caller reads each key's value."""

@@ -70,7 +70,7 @@ def _find_dialect(lines: Sequence[str], named: str | None, options: ReadOptions)
         if not split:
             continue
         header = next(
-            (cells for cells in split[:MAX_ROWS_ABOVE_HEADER] if is_named(cells, options.column)), None
+            (cells for cells in split[:MAX_ROWS_ABOVE_HEADER] if is_named(cells, options.text_columns)), None
         )
         width = len(header) if header else usual([len(cells) for cells in split])
         agreement = sum(len(cells) == width for cells in rows) / len(rows)
@@ -82,7 +82,7 @@ def _find_dialect(lines: Sequence[str], named: str | None, options: ReadOptions)
     if not ranked:
         return Dialect(named or _NO_DELIMITER)
     (has_header, agreement, *_), dialect = max(ranked, key=lambda entry: entry[0])
-    lone_heading = is_named([lines[0].strip('"\r\n')], options.column) and "".join(lines[1:2]).strip()
+    lone_heading = is_named([lines[0].strip('"\r\n')], options.text_columns) and "".join(lines[1:2]).strip()
     return (
         Dialect(_NO_DELIMITER)
         if lone_heading and not (named or (has_header and agreement > 0.5))

@@ -9,7 +9,9 @@ import pyarrow.parquet as pq
 
 from umbrage.errors import UmbrageError
 from umbrage.tables.columns import unique_names
-from umbrage.tables.table import ReadOptions, Row, Table
+from umbrage.tables.exports import as_export
+from umbrage.tables.exports.layouts import LAYOUTS
+from umbrage.tables.table import MAX_NESTING, ReadOptions, Row, Table
 
 _BATCH_ROWS = 128
 _BATCH_BYTES = 2_000_000
@@ -21,8 +23,21 @@ def read_parquet(stream: IO[bytes], options: ReadOptions) -> Iterator[Table]:
     with _explained():
         file = pq.ParquetFile(stream, buffer_size=_READ_BUFFER_BYTES, pre_buffer=False)
         columns = unique_names(file.schema_arrow.names)
+    _check_nesting(file.schema_arrow)
     labels = dict(zip(columns, file.schema_arrow.names, strict=True))
-    yield Table(columns=columns, rows=_rows(file, columns), options=options, labels=labels, parquet_file=file)
+    table = Table(
+        columns=columns, rows=_rows(file, columns), options=options, labels=labels, parquet_file=file
+    )
+    # Only conversations are taken apart. Any other table is copied as it is, with its types.
+    yield as_export(table, [layout for layout in LAYOUTS if layout.messages])
+
+
+def _check_nesting(schema: pa.Schema) -> None:
+    level = schema.types
+    for _ in range(MAX_NESTING):
+        level = [kind.field(index).type for kind in level for index in range(kind.num_fields)]
+    if level:
+        raise UmbrageError(f"A column is too deeply nested: the limit is {MAX_NESTING} levels.")
 
 
 def record_batches(file: pq.ParquetFile) -> Iterator[pa.RecordBatch]:

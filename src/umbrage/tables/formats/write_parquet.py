@@ -1,23 +1,23 @@
 """The Parquet writer. Parquet input is copied column for column, so that every type stays as it was."""
 
 import datetime
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from umbrage.detection.analysis import Span
+from umbrage.tables.formats.output import Output, ScannedRow
 from umbrage.tables.formats.read_parquet import record_batches
-from umbrage.tables.results import RESULT_TYPES
-from umbrage.tables.survey import LongInteger, Survey
-from umbrage.tables.table import Row, Table
-from umbrage.tables.values import cell_text, encodable, size_of
+from umbrage.tables.survey import LongInteger
+from umbrage.tables.table import Row
+from umbrage.tables.values import cell_text, chunks, encodable, size_of
 
 _BATCH_CHARACTERS = 1_000_000
 _ROW_GROUP_BYTES = 4_000_000
+# These programs trust their own copy of the schema in the footer, which would hide the new columns.
+_SCHEMA_COPIES = (b"org.apache.spark.sql.parquet.row.metadata", b"parquet.avro.schema", b"avro.schema")
 _SPANS = pa.list_(
     pa.struct({"start": pa.int64(), "end": pa.int64(), "text": pa.string(), "score": pa.float64()})
 )
@@ -32,55 +32,59 @@ _TYPES: list[tuple[set[type], pa.DataType]] = [
     ({datetime.time}, pa.time64("us")),
     ({datetime.timedelta}, pa.duration("us")),
     ({Span}, _SPANS),
+    ({list}, pa.list_(pa.string())),
 ]
 
 
-def write_parquet(rows: Iterable[Row], path: Path, table: Table, survey: Survey) -> None:
-    results = [pa.field(name, _arrow_type({kind})) for name, kind in RESULT_TYPES.items()]
+def write_parquet(rows: Iterable[ScannedRow], output: Output) -> None:
+    table, kinds = output.table, output.survey.kinds
+    results = [pa.field(name, _arrow_type({kind})) for name, kind in output.results.items()]
     if table.parquet_file is None:
-        own = [pa.field(encodable(name), _arrow_type(kinds)) for name, kinds in survey.kinds.items()]
-        schema = pa.schema(own + results)
-        batches = (_arrays(chunk, survey.columns, schema) for chunk in _chunks(rows))
+        schema = pa.schema([pa.field(encodable(name), _arrow_type(kinds[name])) for name in kinds] + results)
+        arrays: Iterable[list[pa.Array]] = (
+            _arrays(chunk, output.columns, schema)
+            for chunk in chunks(rows, size_of, most_size=_BATCH_CHARACTERS)
+        )
     else:
         source = table.parquet_file.schema_arrow
-        kept = [position for position, name in enumerate(table.columns) if name in survey.kinds]
-        schema = pa.schema([*map(source.field, kept), *results], source.metadata)
-        rows = iter(rows)
-        batches = (
-            [*map(batch.column, kept), *_arrays(list(islice(rows, len(batch))), RESULT_TYPES, results)]
-            for batch in record_batches(table.parquet_file)
+        own = [position for position, name in enumerate(table.columns) if name in kinds]
+        metadata = {key: value for key, value in (source.metadata or {}).items() if key not in _SCHEMA_COPIES}
+        schema = pa.schema([*map(source.field, own), *results], metadata)
+        arrays = (
+            [*map(batch.column, own), *_arrays(kept, output.results, results)]
+            for batch, kept in _with_source_batches(rows, table.parquet_file)
         )
 
-    with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
-        group: list[pa.RecordBatch] = []
-        size = 0
-        for arrays in batches:
-            group.append(pa.RecordBatch.from_arrays(arrays, schema=schema))
-            size += group[-1].nbytes
-            if size > _ROW_GROUP_BYTES:
-                writer.write_table(pa.Table.from_batches(group))
-                group, size = [], 0
-        if group:
+    batches = (pa.RecordBatch.from_arrays(each, schema=schema) for each in arrays)
+    with output.open() as file, pq.ParquetWriter(file, schema) as writer:
+        for group in chunks(batches, lambda batch: batch.nbytes, most_size=_ROW_GROUP_BYTES):
             writer.write_table(pa.Table.from_batches(group))
+
+
+def _with_source_batches(
+    rows: Iterable[ScannedRow], file: pq.ParquetFile
+) -> Iterator[tuple[pa.RecordBatch, list[ScannedRow]]]:
+    """Each batch of the input, cut down to the rows that were kept, with those rows."""
+    rows = iter(rows)
+    row, start = next(rows, None), 0
+    for batch in record_batches(file):
+        kept = []
+        while row is not None and row.position < start + len(batch):
+            kept.append(row)
+            row = next(rows, None)
+        if kept:
+            yield (
+                batch if len(kept) == len(batch) else batch.take([each.position - start for each in kept]),
+                kept,
+            )
+        start += len(batch)
 
 
 def _arrow_type(kinds: set[type]) -> pa.DataType:
     return next((arrow_type for held, arrow_type in _TYPES if kinds <= held), pa.string())
 
 
-def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    chunk, size = [], 0
-    for row in rows:
-        chunk.append(row)
-        size += size_of(row)
-        if size > _BATCH_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
-
-
-def _arrays(rows: list[Row], columns: Iterable[str], fields: Iterable[pa.Field]) -> list[pa.Array]:
+def _arrays(rows: Sequence[Row], columns: Iterable[str], fields: Iterable[pa.Field]) -> list[pa.Array]:
     return [
         _array([row.get(name) for row in rows], field.type)
         for name, field in zip(columns, fields, strict=True)

@@ -1,13 +1,13 @@
 """Writers for CSV, TSV, JSON Lines and JSON, always in UTF-8."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import IO
 
-from umbrage.tables.survey import Survey
-from umbrage.tables.table import Row, Table
+from umbrage.tables.formats.output import Output
+from umbrage.tables.table import Row
 from umbrage.tables.values import cell_text, json_text
 
 # Some spreadsheets skip leading blanks, and East Asian ones accept the full-width signs.
@@ -34,28 +34,29 @@ def defused(cell: str) -> str:
     return cell
 
 
-def write_csv(rows: Iterable[Row], path: Path, table: Table, survey: Survey) -> None:
-    _write_delimited(rows, path, table, survey, table.delimiter or ",")
+def write_csv(rows: Iterable[Row], output: Output) -> None:
+    _write_delimited(rows, output, output.table.delimiter or ",")
 
 
-def write_tsv(rows: Iterable[Row], path: Path, table: Table, survey: Survey) -> None:
-    _write_delimited(rows, path, table, survey, "\t")
+def write_tsv(rows: Iterable[Row], output: Output) -> None:
+    _write_delimited(rows, output, "\t")
 
 
-def _write_delimited(rows: Iterable[Row], path: Path, table: Table, survey: Survey, delimiter: str) -> None:
-    encoding = "utf-8-sig" if table.byte_order_mark else "utf-8"
-    with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+def _write_delimited(rows: Iterable[Row], output: Output, delimiter: str) -> None:
+    encoding = "utf-8-sig" if output.table.byte_order_mark else "utf-8"
+    with io.TextIOWrapper(output.open(), encoding=encoding, errors="backslashreplace", newline="") as file:
         plain = csv.writer(file, delimiter=delimiter)
         quoted = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL)
 
-        def write(values: Iterable[object]) -> None:
-            cells = [defused(cell_text(value)) for value in values]
+        def write_protected(texts: Iterable[str]) -> None:
+            cells = list(map(defused, texts))
             (quoted if _HIDES_FORMULA.search("\n".join(cells)) else plain).writerow(cells)
 
-        write(survey.header)
-        columns = survey.columns
+        write = plain.writerow if output.verbatim else write_protected
+        write(output.header)
+        columns = output.columns
         for row in rows:
-            write(map(row.get, columns))
+            write([cell_text(row.get(column)) for column in columns])
 
 
 def stream_json_lines(rows: Iterable[Row], stream: IO[bytes]) -> None:
@@ -63,14 +64,14 @@ def stream_json_lines(rows: Iterable[Row], stream: IO[bytes]) -> None:
         stream.write(f"{json_text(row)}\n".encode())
 
 
-def write_json_lines(rows: Iterable[Row], path: Path, table: Table, survey: Survey) -> None:
-    with path.open("wb") as file:
+def write_json_lines(rows: Iterable[Row], output: Output) -> None:
+    with output.open() as file:
         stream_json_lines(rows, file)
 
 
-def write_json(rows: Iterable[Row], path: Path, table: Table, survey: Survey) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write("[")
+def write_json(rows: Iterable[Row], output: Output) -> None:
+    with output.open() as file:
+        file.write(b"[")
         for position, row in enumerate(rows):
-            file.write(f"{',' if position else ''}\n{json_text(row)}")
-        file.write("\n]\n")
+            file.write(f"{',' if position else ''}\n{json_text(row)}".encode())
+        file.write(b"\n]\n")

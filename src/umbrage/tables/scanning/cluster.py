@@ -33,8 +33,10 @@ class Scanner:
         self._problem = None
         try:
             self._detector = Detector(**recipe)
-            if self._detector.name != expected:
-                self._problem = f"A worker has the model {self._detector.name}, not {expected}."
+            if self._detector.fingerprint != expected:
+                self._problem = (
+                    "A worker has another model, or another version of Umbrage, than this command."
+                )
         except UmbrageError as error:
             self._problem = f"A worker cannot load the model. {error}"
 
@@ -52,7 +54,7 @@ def scan_on_ray(
     threads: int | None,
 ) -> Iterator[tuple[FileTask, Outcome]]:
     """Yields files as they finish. Every node must see the files, and `model`, under the same paths."""
-    model_name = Detector(model).name
+    fingerprint = Detector(model, threshold=threshold).fingerprint
     with _connected(address) as ray:
         cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         # With fewer files than cores, each worker takes several.
@@ -67,7 +69,7 @@ def scan_on_ray(
             [{"id": i} for i in range(len(tasks))], override_num_blocks=len(tasks)
         ).map(
             Scanner,
-            fn_constructor_args=(tasks, recipe, model_name),
+            fn_constructor_args=(tasks, recipe, fingerprint),
             compute=ray.data.ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=1),
             num_cpus=threads,
         )

@@ -8,7 +8,7 @@ import errno
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -17,7 +17,6 @@ from typing import IO, Any
 from filelock import FileLock, Timeout
 
 from umbrage.errors import UmbrageError
-from umbrage.tables.results import RESULT_COLUMNS
 from umbrage.tables.table import Row
 
 JOURNAL_FORMAT = 1
@@ -27,29 +26,39 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class Journal:
     """One line a row: a digest of its text, and its results. The first line says what made them."""
 
-    def __init__(self, file: IO[bytes], fingerprint: Any) -> None:
-        self._file = file
-        first_line = _line({"format": JOURNAL_FORMAT, "columns": RESULT_COLUMNS, "fingerprint": fingerprint})
-        file.seek(0)
+    def __init__(self, file: IO[bytes], fingerprint: str, columns: Sequence[str]) -> None:
+        self._file, self._columns = file, columns
+        first_line = _line({"format": JOURNAL_FORMAT, "columns": columns, "fingerprint": fingerprint})
         if file.readline() != first_line:
-            file.seek(0)
-            file.truncate()
+            self.clear()
             file.write(first_line)
 
-    def recall(self, text: str) -> Row | None:
-        """The next saved results, if they are this text's. Otherwise they and all later ones are dropped."""
-        start = self._file.tell()
+    def recall(self, texts: Iterable[str]) -> list[Row]:
+        """The next saved results, as far as they are these texts'. From a mismatch on, all are dropped."""
+        saved = []
+        for text in texts:
+            start = self._file.tell()
+            if (cells := self._next_cells(text)) is None:
+                self._file.seek(start)
+                self._file.truncate()
+                break
+            saved.append(cells)
+        return saved
+
+    def record(self, text: str, cells: Row) -> None:
+        self._file.write(_line([_digest(text), *cells.values()]))
+
+    def clear(self) -> None:
+        self._file.seek(0)
+        self._file.truncate()
+
+    def _next_cells(self, text: str) -> Row | None:
         line = self._file.readline()
         with suppress(ValueError, TypeError):  # a line that the stop cut short
             digest, *cells = json.loads(line)
             if line.endswith(b"\n") and digest == _digest(text):
-                return dict(zip(RESULT_COLUMNS, cells, strict=True))
-        self._file.seek(start)
-        self._file.truncate()
+                return dict(zip(self._columns, cells, strict=True))
         return None
-
-    def record(self, text: str, cells: Row) -> None:
-        self._file.write(_line([_digest(text), *cells.values()]))
 
 
 def _line(value: Any) -> bytes:
@@ -72,7 +81,9 @@ def discard_workspace(output: Path) -> None:
 
 
 @contextmanager
-def workspace(output: Path, fingerprint: Any, *, lock_wait: float = 0) -> Iterator[tuple[Journal, Path]]:
+def workspace(
+    output: Path, fingerprint: str, columns: Sequence[str], *, lock_wait: float = 0
+) -> Iterator[tuple[Journal, Path]]:
     """Gives the journal and a draft's path. The draft becomes `output` only if the block ends well."""
     folder = workspace_folder(output)
     drafts, results = folder / "draft", folder / "results.jsonl"
@@ -84,7 +95,7 @@ def workspace(output: Path, fingerprint: Any, *, lock_wait: float = 0) -> Iterat
                 drafts.mkdir()
                 results.touch()
                 with results.open("r+b") as file:
-                    yield Journal(file, fingerprint), drafts / "output"
+                    yield Journal(file, fingerprint, columns), drafts / "output"
                 _publish(drafts / "output", output.resolve())
             finally:
                 shutil.rmtree(drafts, ignore_errors=True)
