@@ -3,5 +3,16 @@
 from umbrage.detection.analysis import Analysis, Span
 from umbrage.detection.detector import Detector
 from umbrage.errors import BundleError, TextTooLongError, UmbrageError
+from umbrage.policy.decision import Decision
+from umbrage.policy.policy import Policy
 
-__all__ = ["Analysis", "BundleError", "Detector", "Span", "TextTooLongError", "UmbrageError"]
+__all__ = [
+    "Analysis",
+    "BundleError",
+    "Decision",
+    "Detector",
+    "Policy",
+    "Span",
+    "TextTooLongError",
+    "UmbrageError",
+]

@@ -33,7 +33,9 @@ def test_the_public_names():
     assert umbrage.__all__ == [
         "Analysis",
         "BundleError",
+        "Decision",
         "Detector",
+        "Policy",
         "Span",
         "TextTooLongError",
         "UmbrageError",

@@ -18,7 +18,8 @@ from umbrage.moderation.store.database import DAY, storable
 from umbrage.moderation.store.journal import Journal
 from umbrage.moderation.store.labels import add_suggestion, labelled_rows
 from umbrage.moderation.store.outbox import Outbox
-from umbrage.policy.rules import Policy, Rule
+from umbrage.policy.policy import Policy
+from umbrage.policy.rules import Rule
 
 from .texts import HARMLESS, INSULT, WORSE
 

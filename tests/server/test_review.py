@@ -13,7 +13,8 @@ from umbrage.moderation.records import Post
 from umbrage.moderation.store import Database
 from umbrage.moderation.store.journal import Journal
 from umbrage.moderation.store.outbox import Outbox
-from umbrage.policy.rules import Policy, Rule
+from umbrage.policy.policy import Policy
+from umbrage.policy.rules import Rule
 
 KEY = "key-of-the-review-tests"
 MARKUP = "😀 <img src=x onerror=alert(1)> <b>you</b> stupid idiot &amp; <script>alert(2)</script>"

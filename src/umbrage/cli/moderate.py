@@ -11,16 +11,14 @@ from typing import Any
 
 import click
 
-from umbrage import Detector
+from umbrage import Decision, Detector, Policy
 from umbrage.cli.options import Command, detector_options, retention_option
 from umbrage.cli.terminal import printable
 from umbrage.errors import UmbrageError
 from umbrage.moderation import service
 from umbrage.moderation.platform import Platform
 from umbrage.moderation.store import Database
-from umbrage.policy.decision import Ruling
-from umbrage.policy.file import read_policy
-from umbrage.policy.rules import Policy
+from umbrage.policy.policy import Limits
 
 _HOUR = 3_600
 
@@ -66,9 +64,10 @@ def mastodon(server: str, federated: bool, look_back: int, **options: Any) -> No
     The access token comes from the environment variable MASTODON_TOKEN.
     """
     from umbrage.moderation.mastodon import MastodonAdapter
+    from umbrage.moderation.mastodon.limits import limits
 
     connect = partial(MastodonAdapter, server, federated=federated, look_back=look_back * _HOUR)
-    _run("Mastodon", connect, _token("MASTODON_TOKEN"), **options)
+    _run(limits, connect, _token("MASTODON_TOKEN"), **options)
 
 
 @moderate.command()
@@ -79,13 +78,15 @@ def discord(look_back: int, **options: Any) -> None:
     The bot's token comes from the environment variable DISCORD_TOKEN.
     """
     from umbrage.moderation.discord import DiscordAdapter
+    from umbrage.moderation.discord.limits import limits
 
-    _run("Discord", partial(DiscordAdapter, look_back=look_back * _HOUR), _token("DISCORD_TOKEN"), **options)
+    _run(limits, partial(DiscordAdapter, look_back=look_back * _HOUR), _token("DISCORD_TOKEN"), **options)
 
 
 @moderate.command("try")
 @click.argument("texts", nargs=-1, required=True)
 @policy_option
+@click.option("--channel", help="As if they were written in this channel.")
 @click.option(
     "--earlier-offences", type=click.IntRange(min=0), default=0, help="As if the author had this many."
 )
@@ -93,17 +94,16 @@ def discord(look_back: int, **options: Any) -> None:
 def try_policy(
     texts: tuple[str, ...],
     policy_file: Path | None,
+    channel: str | None,
     earlier_offences: int,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
+    **detection: Any,
 ) -> None:
     """Show what a policy would do with TEXTS. Nothing is sent or stored."""
-    detector = Detector(model, threshold=threshold, threads=threads)
-    policy = read_policy(policy_file, detector)
+    detector = Detector(**detection)
+    policy = _read_policy(policy_file, detector)
     for text, analysis in zip(texts, detector.analyze_many(texts), strict=True):
-        ruling = policy.rule_on(analysis, earlier_offences)
-        click.echo(f"{printable(text)}\n  {ruling.why}\n  Outcome: {_outcome(ruling)}")
+        decision = policy.decide(analysis, channel=channel, earlier_offences=earlier_offences)
+        click.echo(f"{printable(text)}\n  {decision.reason}\n  Outcome: {_outcome(decision)}")
 
 
 @moderate.command()
@@ -119,9 +119,13 @@ def export(output: Path, database: Path) -> None:
     click.echo(f"Wrote {count:,} labelled text{'s' * (count > 1)} to {output}.", err=True)
 
 
-def _outcome(ruling: Ruling) -> str:
-    steps = [step.kind + " after approval" * step.needs_approval for step in ruling.steps]
-    return ", ".join(["queue"] * ruling.queued + steps) or "nothing"
+def _read_policy(path: Path | None, detector: Detector, limits: Limits | None = None) -> Policy:
+    return Policy.load(path, detector=detector, limits=limits) if path else Policy()
+
+
+def _outcome(decision: Decision) -> str:
+    steps = [step.kind + " after approval" * step.needs_approval for step in decision.steps]
+    return ", ".join(["queue"] * decision.queued + steps) or "nothing"
 
 
 def _token(variable: str) -> str:
@@ -133,7 +137,7 @@ def _token(variable: str) -> str:
 
 
 def _run(
-    platform_name: str,
+    limits: Limits,
     connect: Callable[[str, Policy], Platform],
     token: str,
     *,
@@ -143,7 +147,7 @@ def _run(
     **detection: Any,
 ) -> None:
     detector = Detector(**detection)
-    policy = read_policy(policy_file, detector, platform_name)
+    policy = _read_policy(policy_file, detector, limits)
     platform = connect(token, policy)
     # Libraries stay at WARNING: below that, they log whole posts.
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", level=logging.WARNING)

@@ -3,18 +3,17 @@
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from umbrage import Detector
+from umbrage import Analysis, Decision, Detector, Policy
 from umbrage.detection.detector import MAX_CHARACTERS
 from umbrage.moderation.platform import log, patiently
 from umbrage.moderation.records import Post
 from umbrage.moderation.store.database import storable
 from umbrage.moderation.store.journal import Journal
-from umbrage.policy.decision import Ruling
-from umbrage.policy.rules import Policy
 
 # Padding must not be a way around the rules.
-_TOO_LONG = Ruling(
+_TOO_LONG = Decision(
     f"Too long to judge: only the first {MAX_CHARACTERS:,} characters are shown.", ("too long",), queued=True
 )
 
@@ -36,19 +35,19 @@ class Engine:
         with self.busy:
             if not post.text or post.written_at < self._journal.earliest or self._journal.recognises(post):
                 return
-            if too_long:
-                analysis, ruling = None, _TOO_LONG
-            else:
-                analysis = self._detector.analyze(post.text)
-                offences = self._journal.other_offences(post, self._policy.offence_days)
-                ruling = self._policy.rule_on(analysis, offences)
-            if ruling.rules and self._is_exempt(post):
-                ruling = Ruling("The author's role is exempt.")
-            self._journal.record(post, analysis, ruling, self._detector.name)
-        if ruling.rules:
-            log.info("%s post %s. %s", "Queued" if ruling.queued else "Flagged", post.id, ruling.why)
+            analysis = None if too_long else self._detector.analyze(post.text)
+            decision = self._decide(post, analysis)
+            self._journal.record(post, analysis, decision, self._detector.name)
+        if decision.rules:
+            log.info("%s post %s. %s", "Queued" if decision.queued else "Flagged", post.id, decision.reason)
 
-    def _is_exempt(self, post: Post) -> bool:
-        if not self._policy.exempt_roles:
-            return False
-        return self._policy.exempts(patiently(lambda: self._roles(post), self._journal))
+    def _decide(self, post: Post, analysis: Analysis | None) -> Decision:
+        if analysis is None:
+            return _TOO_LONG
+        offences = self._journal.other_offences(post, self._policy.offence_days)
+        decide = partial(self._policy.decide, analysis, channel=post.channel, earlier_offences=offences)
+        decision = decide()
+        if not (decision.rules and self._policy.exempt_roles):
+            return decision
+        # Only now, because they cost a request.
+        return decide(roles=patiently(lambda: self._roles(post), self._journal))

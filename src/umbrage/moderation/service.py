@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
-from umbrage import Detector
+from umbrage import Detector, Policy
 from umbrage.errors import UmbrageError
 from umbrage.moderation.dispatcher import Dispatcher
 from umbrage.moderation.engine import Engine
@@ -14,7 +14,6 @@ from umbrage.moderation.platform import Loop, Platform, log
 from umbrage.moderation.store import Database
 from umbrage.moderation.store.journal import Journal
 from umbrage.moderation.store.outbox import Outbox
-from umbrage.policy.rules import Policy
 
 _GRACE_SECONDS = 5
 

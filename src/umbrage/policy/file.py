@@ -2,32 +2,29 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
-from umbrage import Detector
 from umbrage.detection.analysis import TARGET_TYPES
 from umbrage.errors import UmbrageError
 from umbrage.policy.decision import ACTION_KINDS
-from umbrage.policy.rules import FORMAT_VERSION, Policy, Rule
+from umbrage.policy.rules import Rule, choose
 
-PLATFORM_ACTIONS = {
-    "Mastodon": ("report", "warn", "limit", "suspend"),
-    "Discord": ("report", "warn", "delete", "timeout", "suspend"),
-}
+FORMAT_VERSION = 1
+
+Shape = TypeVar("Shape", bound=msgspec.Struct)
+
 _CHOICES = {"actions": ("queue", *ACTION_KINDS), "after_approval": ACTION_KINDS, "target_types": TARGET_TYPES}
 _PROBLEM = re.compile(r"(?P<what>.*?)(?: - at `\$(?:\.rule\[(?P<rule>\d+)\])?(?:\.(?P<key>\w+))?.*`)?", re.S)
 
 
-def read_policy(path: Path | None, detector: Detector, platform: str | None = None) -> Policy:
-    """The policy, once it is known to ask for nothing that the model or the platform lacks."""
-    if path is None:
-        return Policy()
+def read_toml(path: Path, shape: type[Shape]) -> Shape:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UmbrageError(f"Cannot read the policy {path}: {error.strerror}.") from None
     except tomllib.TOMLDecodeError as error:
         raise UmbrageError(f"{path} is not valid TOML: {error}.") from None
     except UnicodeDecodeError:
@@ -37,40 +34,12 @@ def read_policy(path: Path | None, detector: Detector, platform: str | None = No
             f"{path}, key version: this Umbrage reads policies that start with version = {FORMAT_VERSION}."
         )
     try:
-        policy = msgspec.convert(table, Policy)
+        return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:
-        raise UmbrageError(f"{path}{_explained(str(error), table)}") from None
-    mistakes = [
-        f"{path}{_place(index, rule.name, key)}: {mistake}"
-        for index, rule in enumerate(policy.rules)
-        for key, mistake in _mistakes(rule, policy, detector, platform)
-    ]
-    if mistakes:
-        raise UmbrageError("\n".join(mistakes))
-    return policy
+        raise UmbrageError(f"{path}{_explained(str(error), table, shape.__struct_encode_fields__)}") from None
 
 
-def _mistakes(
-    rule: Rule, policy: Policy, detector: Detector, platform: str | None
-) -> Iterator[tuple[str, str]]:
-    for category in sorted(rule.categories.keys() - set(detector.categories)):
-        yield "categories", f"the model has no category {category!r}.{_choose(detector.categories)}"
-    if rule.min_intensity is not None and "intensity" not in detector.heads:
-        yield "min_intensity", "the model gives no intensity."
-    if not rule.actions and not rule.after_approval:
-        yield "actions", "the rule does nothing. Give it an action, or take it out."
-    if platform is None:
-        return
-    possible = PLATFORM_ACTIONS[platform]
-    for key, kinds in (("actions", rule.actions), ("after_approval", rule.after_approval)):
-        for kind in kinds:
-            if kind != "queue" and kind not in possible:
-                yield key, f"{platform} offers no {kind!r}.{_choose(possible)}"
-            if kind == "report" and platform == "Discord" and not policy.report_channel:
-                yield key, "a report on Discord needs report_channel, a channel's ID, above the first rule."
-
-
-def _explained(problem: str, table: dict[str, Any]) -> str:
+def _explained(problem: str, table: dict[str, Any], top_keys: tuple[str, ...]) -> str:
     parts = _PROBLEM.fullmatch(problem)
     assert parts, "the pattern matches any text"
     what, key = parts["what"], parts["key"]
@@ -79,22 +48,19 @@ def _explained(problem: str, table: dict[str, Any]) -> str:
     hint = ""
     if unknown := re.fullmatch("Object contains unknown field `(.*)`", what, re.S):
         what, key = "there is no such key", unknown[1]
-        hint = _choose((Policy if index is None else Rule).__struct_encode_fields__)
-        if key in Policy.__struct_encode_fields__:
+        hint = choose(top_keys if index is None else Rule.__struct_encode_fields__)
+        if key in top_keys:
             what, hint = "it is no key of a rule", " Move it above the first [[rule]]."
     elif what.startswith("Invalid enum value"):
-        what, hint = f"there is no {what.removeprefix('Invalid enum value ')}", _choose(_CHOICES[key])
+        what, hint = f"there is no {what.removeprefix('Invalid enum value ')}", choose(_CHOICES[key])
     elif what.startswith("Expected `array`, got"):
         hint = " Start each with [[rule]]." if key == "rule" else " Put it in square brackets."
     elif key == "categories":
         hint = " Write it like categories = { threat = 0.8 }."
-    return f"{_place(index, rule.get('name') if isinstance(rule, dict) else None, key)}: {what}.{hint}"
+    return f"{place(index, rule.get('name') if isinstance(rule, dict) else None, key)}: {what}.{hint}"
 
 
-def _place(index: int | None, name: str | None, key: str | None) -> str:
+def place(index: int | None, name: str | None, key: str | None) -> str:
+    """Where in the file a mistake is."""
     rule = "" if index is None else f", rule {index + 1}"
     return rule + (f" ({name!r})" if name else "") + (f", key {key}" if key else "")
-
-
-def _choose(choices: Iterable[str]) -> str:
-    return f" Choose from: {', '.join(choices)}."

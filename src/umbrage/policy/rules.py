@@ -1,60 +1,89 @@
-"""A community's rules, and what they say about one analysis."""
+"""One rule: its conditions, and the actions that it asks for."""
 
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
-from umbrage.detection.analysis import Analysis, TargetType
+from umbrage.detection.analysis import CATEGORIES, GROUPS, Analysis, TargetType
+from umbrage.detection.detector import Detector
 from umbrage.detection.display import TARGET_WORDS
-from umbrage.policy.decision import ACTION_KINDS, ActionKind, Ruling, Step
+from umbrage.policy.decision import ActionKind, Step
 
-FORMAT_VERSION = 1
+SELF_HARM = "self_harm"
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=1)]
-
-_LONGEST_TIMEOUT_MINUTES = 28 * 24 * 60 - 1  # Discord's limit, less a minute for a clock that is ahead
+Name = str | int  # of a role or a channel, or its ID
+Mistake = tuple[str, str]  # a rule's key, and what is wrong with it
 
 
 class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: Annotated[str, Meta(min_length=1, max_length=60)]
+    channels: tuple[Name, ...] = ()
+    except_channels: tuple[Name, ...] = ()
     min_score: Share | None = None
+    kinds: tuple[str, ...] = ()
     categories: dict[str, Share] = {}
+    groups: tuple[str, ...] = ()
     min_intensity: Share | None = None
     target_types: tuple[TargetType, ...] = ()
     min_offences: Count | None = None
     actions: tuple[Literal["queue"] | ActionKind, ...] = ("queue",)
     after_approval: tuple[ActionKind, ...] = ()
-    # With a mention in front, this fits Mastodon's 500 characters.
-    message: Annotated[str, Meta(min_length=1, max_length=400)] = (
+    message: Annotated[str, Meta(min_length=1)] = (
         "Your post seems to break this community's rules. If that is a mistake, please tell a moderator."
     )
-    timeout_minutes: Annotated[int, Meta(ge=1, le=_LONGEST_TIMEOUT_MINUTES)] = 10
+    timeout_minutes: Count = 10
 
-    def evidence(self, analysis: Analysis, offences: int) -> list[str]:
+    @property
+    def names_self_harm(self) -> bool:
+        return SELF_HARM in self.kinds or SELF_HARM in self.categories
+
+    def evidence(self, analysis: Analysis, channel: Collection[Name], offences: int) -> list[str]:
         """The facts by which the post meets every condition, or none if it misses one."""
-        if not (analysis.toxic if self.min_score is None else analysis.score >= self.min_score):
+        if self.min_score is None:
+            counts = analysis.toxic or self.finds_self_harm(analysis)
+        else:
+            counts = analysis.score >= self.min_score
+        if not counts or among(self.except_channels, channel):
             return []
         facts = [f"score {analysis.score:.2f}"]
-        if self.categories:
-            reached = [name for name, least in self.categories.items() if analysis.categories[name] >= least]
-            if not reached:
+        for found in self._findings(analysis, channel, offences):
+            if not found:
                 return []
-            facts += [f"{name.replace('_', ' ')} {analysis.categories[name]:.2f}" for name in reached]
-        if self.min_intensity is not None:
-            if analysis.intensity is None or analysis.intensity < self.min_intensity:
-                return []
-            facts.append(f"intensity {analysis.intensity:.2f}")
-        if self.target_types:
-            if analysis.target_type not in self.target_types:
-                return []
-            facts.append(f"aimed at {TARGET_WORDS[analysis.target_type]}")
-        if self.min_offences:
-            if offences < self.min_offences:
-                return []
-            facts.append(f"offence {offences} by this author")
+            facts += found
         return facts
+
+    def _findings(self, analysis: Analysis, channel: Collection[Name], offences: int) -> Iterator[list[str]]:
+        """For each condition that is set, the facts that meet it."""
+        if self.kinds:
+            yield [_spoken(name) for name in self.kinds if name in analysis.kinds]
+        if self.categories:
+            scores = analysis.categories
+            yield [f"{_spoken(name)} {scores[name]:.2f}" for name in self._categories_reached(analysis)]
+        if self.groups:
+            yield [f"attacks the group {name}" for name in self.groups if name in analysis.groups]
+        if self.min_intensity is not None:
+            is_intense = analysis.intensity is not None and analysis.intensity >= self.min_intensity
+            yield [f"intensity {analysis.intensity:.2f}"] if is_intense else []
+        if self.target_types:
+            yield [
+                f"aimed at {TARGET_WORDS[aim]}" for aim in self.target_types if aim == analysis.target_type
+            ]
+        if self.channels:
+            yield [f"in {name}" for name in among(self.channels, channel)]
+        if self.min_offences:
+            yield [f"offence {offences} by this author"] if offences >= self.min_offences else []
+
+    def finds_self_harm(self, analysis: Analysis) -> bool:
+        """Whether the rule asks about self-harm, and the post has as much of it as the rule asks for."""
+        by_kind = SELF_HARM in self.kinds and SELF_HARM in analysis.kinds
+        return by_kind or SELF_HARM in self._categories_reached(analysis)
+
+    def _categories_reached(self, analysis: Analysis) -> list[str]:
+        scores = analysis.categories
+        return [name for name, least in self.categories.items() if name in scores and scores[name] >= least]
 
     def steps(self) -> list[Step]:
         at_once = [kind for kind in self.actions if kind != "queue"]
@@ -69,47 +98,43 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             for kind in kinds
         ]
 
+    def keyed_actions(self) -> Iterator[tuple[str, ActionKind]]:
+        """Each action, with the key under which it stands."""
+        yield from (("actions", kind) for kind in self.actions if kind != "queue")
+        yield from (("after_approval", kind) for kind in self.after_approval)
 
-class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """With no arguments, it queues what the model finds toxic and does nothing to anyone."""
-
-    version: int = FORMAT_VERSION
-    allow_swearing: bool = False
-    exempt_roles: tuple[str | int, ...] = ()
-    offence_days: Count = 30
-    report_channel: Count | None = None
-    rules: Annotated[tuple[Rule, ...], Meta(min_length=1)] = field(default=(Rule(name="toxic"),), name="rule")
-
-    def rule_on(self, analysis: Analysis, earlier_offences: int = 0) -> Ruling:
-        """Every rule that matches applies, so their order in the file cannot hide one."""
-        offences = earlier_offences + analysis.toxic
-        matches = [(rule, facts) for rule in self.rules if (facts := rule.evidence(analysis, offences))]
-        if not matches:
-            return Ruling("No rule matches.")
-        if self.allow_swearing and analysis.only_swears:
-            return Ruling("Swearing is allowed.")
-        steps = self._merged([step for rule, _ in matches for step in rule.steps()])
-        return Ruling(
-            why=" ".join(f"Rule “{rule.name}”: {', '.join(facts)}." for rule, facts in matches),
-            rules=tuple(rule.name for rule, _ in matches),
-            queued=any("queue" in rule.actions for rule, _ in matches)
-            or any(step.needs_approval for step in steps),
-            steps=steps,
-        )
-
-    def exempts(self, roles: set[str]) -> bool:
-        return any(names_role(exempt, roles) for exempt in self.exempt_roles)
-
-    def _merged(self, steps: list[Step]) -> tuple[Step, ...]:
-        """One step of each kind: at once rather than on approval, then the longest, then the first."""
-        chosen: dict[ActionKind, Step] = {}
-        for step in sorted(steps, key=lambda step: (step.needs_approval, -step.minutes)):
-            chosen.setdefault(step.kind, step)
-        if "report" in chosen:
-            chosen["report"] = replace(chosen["report"], channel=self.report_channel or 0)
-        return tuple(chosen[kind] for kind in ACTION_KINDS if kind in chosen)
+    def mistakes(self, detector: Detector | None) -> Iterator[Mistake]:
+        """What could never match or apply. With a detector, also what its model cannot tell."""
+        known, lacks = (detector.categories, "the model has no") if detector else (CATEGORIES, "there is no")
+        for key, names in (("kinds", self.kinds), ("categories", self.categories)):
+            for name in sorted(set(names) - set(known)):
+                yield key, f"{lacks} category {name!r}.{choose(known)}"
+        for name in sorted(set(self.groups) - set(GROUPS)):
+            yield "groups", f"there is no group {name!r}.{choose(GROUPS)}"
+        if detector and self.groups and "groups" not in detector.heads:
+            yield "groups", "the model does not tell which groups are attacked."
+        if detector and self.min_intensity is not None and "intensity" not in detector.heads:
+            yield "min_intensity", "the model gives no intensity."
+        if not self.actions and not self.after_approval:
+            yield "actions", "the rule does nothing. Give it an action, or take it out."
+        for key, kind in self.keyed_actions():
+            if self.names_self_harm and kind != "report":
+                yield key, f"self-harm is never punished, so its rule cannot {kind}. It can queue and report."
 
 
-def names_role(name: str | int, roles: set[str]) -> bool:
-    """`roles` holds both names and IDs. Letter case and the @ of a mention do not count."""
-    return str(name).strip().lstrip("@").casefold() in {role.lstrip("@").casefold() for role in roles}
+def among(listed: Iterable[Name], names: Iterable[Name]) -> list[Name]:
+    """The listed names that are among `names`. Letter case, and an @ or a # in front, do not count."""
+    present = set(map(_folded, names))
+    return [name for name in listed if _folded(name) in present]
+
+
+def choose(choices: Iterable[str]) -> str:
+    return f" Choose from: {', '.join(choices)}."
+
+
+def _folded(name: Name) -> str:
+    return str(name).strip().lstrip("@#").casefold()
+
+
+def _spoken(category: str) -> str:
+    return "self-harm" if category == SELF_HARM else category.replace("_", " ")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import discord
 
+from umbrage import Policy
 from umbrage.errors import UmbrageError
 from umbrage.moderation.discord import messages
 from umbrage.moderation.discord.client import Client
@@ -13,7 +14,7 @@ from umbrage.moderation.discord.watcher import Watcher
 from umbrage.moderation.platform import GoneError, Loop, NoAnswerError, RefusedError
 from umbrage.moderation.records import Action, Post
 from umbrage.moderation.store.journal import Journal
-from umbrage.policy.rules import Policy, names_role
+from umbrage.policy.rules import among
 
 _TO_READ = "View Channel and Read Message History"
 _PERMISSIONS = {
@@ -49,12 +50,12 @@ class DiscordAdapter:
             raise UmbrageError("The bot is in no Discord server yet. Invite it to yours first.")
         roles = _names([role for guild in self._client.guilds for role in guild.roles])
         for exempt in self._policy.exempt_roles:
-            if not names_role(exempt, roles):
+            if not among([exempt], roles):
                 raise UmbrageError(
                     f"Policy key exempt_roles: none of the bot's servers has a role {exempt!r}."
                 )
         channel = self._policy.report_channel
-        if channel and not self._client.get_channel(channel):
+        if channel and not self._client.get_channel(int(channel)):
             raise UmbrageError(
                 f"Policy key report_channel: none of the bot's servers has a channel {channel}."
             )
@@ -81,7 +82,7 @@ class DiscordAdapter:
         # With a nonce, Discord drops the second copy when discord.py repeats a request after a 5xx.
         nonce = f"{kind[0]}{post.id}"
         if kind == "report":
-            if not self._guild(post).get_channel_or_thread(action.step.channel):
+            if not self._guild(post).get_channel_or_thread(int(action.step.channel)):
                 raise RefusedError(
                     "report_channel is not in that server, and its posts are shown in no other."
                 )
@@ -140,7 +141,7 @@ class DiscordAdapter:
         return False
 
     def _channel(self, action: Action) -> discord.PartialMessageable:
-        return self._client.get_partial_messageable(action.step.channel or int(action.post.channel))
+        return self._client.get_partial_messageable(int(action.step.channel or action.post.channel))
 
     def _guild(self, post: Post) -> discord.Guild:
         guild = self._client.get_guild(int(post.community))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
+from umbrage import Policy
 from umbrage.errors import UmbrageError
 from umbrage.moderation.mastodon.client import Client, server_url
 from umbrage.moderation.mastodon.statuses import as_post
@@ -11,7 +12,6 @@ from umbrage.moderation.mastodon.watcher import Watcher
 from umbrage.moderation.platform import GoneError, Loop
 from umbrage.moderation.records import Action, Post
 from umbrage.moderation.store.journal import Journal
-from umbrage.policy.rules import Policy
 
 _COMMENT_CHARACTERS = 1_000
 _TO_SANCTION = "the scope admin:write:accounts, and a role with Manage Users and Manage Reports"

@@ -8,7 +8,7 @@ import msgspec
 from umbrage import Analysis
 from umbrage.moderation.records import Post
 from umbrage.moderation.store.database import DAY, Database
-from umbrage.policy.decision import Ruling
+from umbrage.policy.decision import Decision
 
 
 class Journal:
@@ -56,7 +56,7 @@ class Journal:
             *(_offender(post), post.id, post.written_at - days * DAY),
         )
 
-    def record(self, post: Post, analysis: Analysis | None, ruling: Ruling, model: str) -> None:
+    def record(self, post: Post, analysis: Analysis | None, ruling: Decision, model: str) -> None:
         """The decision and its actions are stored together or not at all."""
         now = time.time()
         row: dict[str, object] = {
@@ -68,8 +68,8 @@ class Journal:
             "model": model,
             "score": analysis and analysis.score,
             "rules": _json(ruling.rules),
-            "why": ruling.why,
-            "model_says_toxic": bool(analysis and analysis.toxic),
+            "why": ruling.reason,
+            "model_says_toxic": ruling.offence,
             "queued": ruling.queued,
         }
         if ruling.rules:
