@@ -115,6 +115,12 @@ def test_undo_works_until_the_action_starts(database, see):
         review.undo(database, item["id"])
 
 
+def test_notices_replace_the_earlier_ones(database):
+    for notices in (["Edits are not shown.", "Nor are boosts."], ["Edits are not shown."], []):
+        Journal(database, "source").set_notices(notices)
+        assert review.overview(database)["sources"][0]["notices"] == notices
+
+
 def test_retention_is_remembered_and_expired_text_leaves_the_disk(database, see, monkeypatch):
     see("1", INSULT)
     add_suggestion(database, "another idiot", {"toxicity": 1})
@@ -127,12 +133,12 @@ def test_retention_is_remembered_and_expired_text_leaves_the_disk(database, see,
 
 
 def test_a_file_of_another_kind_or_version_is_refused_and_left_alone(tmp_path, database):
-    database.change("PRAGMA user_version = 2")
+    database.change("PRAGMA user_version = 99")
     (tmp_path / "notes.txt").write_text("not a database " * 20)
     with closing(sqlite3.connect(tmp_path / "other.db")) as other:
         other.execute("CREATE TABLE other (a)")
     for name, cause in (
-        ("moderation.db", "format 2"),
+        ("moderation.db", "format 99"),
         ("notes.txt", "not a database"),
         ("other.db", "another"),
     ):

@@ -5,13 +5,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from umbrage.errors import UmbrageError
+from umbrage.moderation.store.migrations import SCHEMA_VERSION, migrate
 
-SCHEMA_VERSION = 1
 DEFAULT_RETENTION_DAYS = 90
 DAY = 86_400
 
@@ -32,7 +31,7 @@ class Database:
                 path, timeout=60, isolation_level=None, check_same_thread=False
             )
             self._connection.row_factory = sqlite3.Row
-        self._check_format()
+        self._bring_up_to_date()
         # FULL: that an action has started must outlast a power cut. Secure: expired text must really go.
         for setting in (
             "journal_mode = WAL",
@@ -90,21 +89,20 @@ class Database:
             time.sleep(_SWEEP_SECONDS)
             self.forget_expired()
 
-    def _check_format(self) -> None:
+    def _bring_up_to_date(self) -> None:
         with self.transaction():
             if not self.value("SELECT count(*) FROM sqlite_master"):
-                # Not executescript(), which would commit, and let another process in half-way.
-                for statement in files(__package__).joinpath("schema.sql").read_text().split(";\n"):
-                    self.change(statement)
+                migrate(self._connection, 0)
                 self.change("INSERT INTO settings VALUES (?)", DEFAULT_RETENTION_DAYS)
                 self.change(f"PRAGMA application_id = {_APPLICATION_ID}")
-                self.change(f"PRAGMA user_version = {SCHEMA_VERSION}")
-        if self.value("PRAGMA application_id") != _APPLICATION_ID:
-            raise UmbrageError(f"{self.path} is another program's database. Name a different file.")
-        if (version := self.value("PRAGMA user_version")) != SCHEMA_VERSION:
-            raise UmbrageError(
-                f"{self.path} has format {version}, and this Umbrage reads {SCHEMA_VERSION}. Upgrade Umbrage."
-            )
+            if self.value("PRAGMA application_id") != _APPLICATION_ID:
+                raise UmbrageError(f"{self.path} is another program's database. Name a different file.")
+            if (version := self.value("PRAGMA user_version")) > SCHEMA_VERSION:
+                raise UmbrageError(
+                    f"{self.path} has format {version}, and this Umbrage reads up to {SCHEMA_VERSION}. "
+                    "Upgrade Umbrage."
+                )
+            migrate(self._connection, version)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -16,7 +16,12 @@ class Journal:
         self._database = database
         self._source = source
         now = time.time()
-        database.change("INSERT OR IGNORE INTO sources VALUES (?, ?, ?, '')", source, now, now)
+        database.change(
+            "INSERT OR IGNORE INTO sources (name, watched_since, read_until) VALUES (?, ?, ?)",
+            source,
+            now,
+            now,
+        )
         self._watched_since = database.value("SELECT watched_since FROM sources WHERE name = ?", source)
 
     @property
@@ -33,6 +38,10 @@ class Journal:
 
     def set_problem(self, problem: str) -> None:
         self._database.change("UPDATE sources SET problem = ? WHERE name = ?", problem, self._source)
+
+    def set_notices(self, notices: list[str]) -> None:
+        """Replaces the standing warnings about what the platform makes impossible. The desk shows them."""
+        self._database.change("UPDATE sources SET notices = ? WHERE name = ?", _json(notices), self._source)
 
     def recognises(self, post: Post) -> bool:
         """Whether this text of this post has a decision. An edit back to it makes it the newest again."""

@@ -44,7 +44,10 @@ def overview(database: Database) -> dict[str, Any]:
                ORDER BY state IN ('done', 'skipped'), changed_at DESC LIMIT ?""",
             _SHOWN,
         ),
-        "sources": [dict(row) for row in database.query("SELECT name, read_until, problem FROM sources")],
+        "sources": [
+            dict(row) | {"notices": json.loads(row["notices"])}
+            for row in database.query("SELECT name, read_until, problem, notices FROM sources")
+        ],
         "labels": database.value("SELECT count(DISTINCT text) FROM labels"),
         "retention_days": database.retention_days,
     }

@@ -1,4 +1,4 @@
--- Times are seconds since 1970. A change here needs a new SCHEMA_VERSION and a migration in database.py.
+-- Format 1, as released in 0.2.0. Never edit it: add the next file. Times are seconds since 1970.
 
 CREATE TABLE settings (retention_days INTEGER NOT NULL);
 
