@@ -1,8 +1,27 @@
 """A corpus as one page of figures and charts. Needs the `report` extra."""
 
+from os import PathLike
+from pathlib import Path
+
 from umbrage.extras import needs_extra
+from umbrage.tables import ReadOptions
 
 with needs_extra("report"):
     import babel  # noqa: F401
     import jinja2  # noqa: F401
     import matplotlib  # noqa: F401
+
+
+def report_page(
+    path: str | PathLike[str], options: ReadOptions | None = None, *, title: str | None = None
+) -> str:
+    """The report on a file, as one HTML page with no script. A scanned file is not judged again.
+
+    `options` are needed only to name the text's column. `title` stands for the file's name on the page.
+    """
+    from umbrage.report.building import Request, build_report
+    from umbrage.report.page import render
+
+    report = build_report(Path(path), options or ReadOptions(), Request())
+    report.numbers["file"] = title or report.numbers["file"]
+    return render(report)
