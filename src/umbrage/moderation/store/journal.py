@@ -65,6 +65,15 @@ class Journal:
             *(_offender(post), post.id, post.written_at - days * DAY),
         )
 
+    def flagged_authors(self) -> list[str]:
+        """The IDs of everyone who has a stored post that matched a rule."""
+        rows = self._database.query(
+            """SELECT DISTINCT json_extract(post, '$.author_id') AS id FROM decisions
+               WHERE offender IS NOT NULL AND +source = ?""",
+            self._source,
+        )
+        return [row["id"] for row in rows]
+
     def record(self, post: Post, analysis: Analysis | None, ruling: Decision, model: str) -> None:
         """The decision and its actions are stored together or not at all."""
         now = time.time()
