@@ -124,13 +124,18 @@ def test_a_file_past_the_limit_gets_the_reason(page, tmp_path):
     expect(page.locator("#scan-status")).to_contain_text("20,000,000 bytes")
 
 
-def test_the_page_asks_for_the_key(page, keyed_server):
+def test_a_key_is_checked_when_it_is_entered(page, keyed_server):
     page.goto(keyed_server.url)
+    page.get_by_label("API key").fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.locator("#key-form")).to_contain_text("did not accept")
+    assert page.evaluate("sessionStorage.length") == 0
+
     page.get_by_label("Check a text").fill(INSULT)
-    for key, outcome in (("wrong", "did not accept"), (keyed_server.key, "Toxic")):
-        page.get_by_label("API key").fill(key)
-        page.keyboard.press("Enter")
-        expect(page.locator("#result")).to_contain_text(outcome, use_inner_text=True)
+    expect(page.locator("#result")).to_contain_text("Enter the API key")
+    page.get_by_label("API key").fill(f" {keyed_server.key} ")
+    page.keyboard.press("Enter")
+    expect(page.locator("#verdict")).to_have_text("Toxic")
     expect(page.get_by_label("API key")).to_be_hidden()
 
 
@@ -141,6 +146,7 @@ def test_a_key_entered_during_a_request_is_used(page, keyed_server, wait_until):
     page.get_by_role("button", name="English").click()
     page.get_by_label("API key").fill(keyed_server.key)
     page.keyboard.press("Enter")
+    expect(page.get_by_label("API key")).to_be_hidden()
     wait_until(lambda: page.title() and held)[0].continue_()
     expect(page.locator("#verdict")).to_have_text("Toxic")
     expect(page.get_by_label("API key")).to_be_hidden()
