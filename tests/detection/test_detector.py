@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import umbrage
 from umbrage import Detector, TextTooLongError
 from umbrage.corpus.written import written_examples
-from umbrage.detection.detector import MAX_CHARACTERS
+from umbrage.detection.inputs import MAX_CHARACTERS
 
 HARMLESS = (
     "We met at the station and walked along the river. The museum had a new room about old maps. "

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from umbrage import UmbrageError
 from umbrage.cli import main
-from umbrage.detection.detector import MAX_CHARACTERS
+from umbrage.detection.inputs import MAX_CHARACTERS
 from umbrage.evaluation.labelled_file import read_labelled_file
 from umbrage.moderation.engine import Engine
 from umbrage.moderation.records import Post

@@ -46,7 +46,8 @@ class Analysis:
     @property
     def only_swears(self) -> bool:
         """Whether the text is offensive by nothing but swearing at nobody."""
-        return set(self.kinds) - {"self_harm"} == {"profanity"} and not self.targeted
+        is_blocked = self.score == 1
+        return set(self.kinds) - {"self_harm"} == {"profanity"} and not self.targeted and not is_blocked
 
     def to_dict(self) -> dict[str, Any]:
         """The same fields as plain values, ready for JSON."""

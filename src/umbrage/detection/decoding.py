@@ -14,8 +14,9 @@ from umbrage.detection import outputs
 from umbrage.detection.analysis import CATEGORIES, DECIMALS, GROUPS, TARGET_TYPES, Analysis, Span, TargetType
 from umbrage.detection.bundle import CategoryScale, Manifest
 from umbrage.detection.cleaning import HANDLE, LINK
+from umbrage.detection.cleaning.ranges import overlaps
 from umbrage.detection.outputs import sigmoid
-from umbrage.detection.passages import passages, word_scores
+from umbrage.detection.passages import passages, with_blocked, word_scores
 from umbrage.detection.reading import Reading, Window, sentence_windows
 from umbrage.detection.tokenizer import Tokenizer
 
@@ -51,20 +52,23 @@ class Decoder:
         return max([*reading.windows, *clear], key=lambda window: window.toxicity, default=None)
 
     def score(self, reading: Reading) -> float:
+        if reading.blocked:
+            return 1.0
         return self._score(worst) if (worst := self.worst(reading)) else 0.0
 
     def sentences(self, reading: Reading) -> tuple[Span, ...]:
         spans, cleaned = [], reading.tokens.cleaned
         for sentence in reading.sentences:
             start, end = cleaned.original_range(sentence.start, sentence.end)
-            spans.append(Span(start, end, reading.text[start:end], max(map(self._score, sentence.windows))))
+            score = 1.0 if overlaps(reading.blocked, start, end) else max(map(self._score, sentence.windows))
+            spans.append(Span(start, end, reading.text[start:end], score))
         return tuple(spans)
 
     def analysis(self, reading: Reading) -> Analysis:
         manifest, heads = self._manifest, self._manifest.heads
         if not (worst := self.worst(reading)):
             return self._blank()
-        score = self._score(worst)
+        score = 1.0 if reading.blocked else self._score(worst)
         toxic, offending = score >= self._threshold, self._offending(reading, worst)
         counted = [*reading.windows, *offending, *self._clear_sentences(reading, outputs.SELF_HARM)]
         logits = np.array([window.text_logits for window in counted])
@@ -74,6 +78,7 @@ class Decoder:
         kinds = tuple(name for name, value in categories.items() if value >= manifest.thresholds.of(name))
         aimed = self._aimed(offending) if toxic and "targeted" in heads else None
         targets, spans = self._passages(reading, offending, aimed or []) if toxic else ((), ())
+        spans = spans if "spans" in heads and self._score(worst) >= self._threshold else ()
         hateful = toxic and "identity_attack" in kinds and "groups" in heads
         intensity = round(float(sigmoid(logits[:, outputs.INTENSITY].max())), DECIMALS)
         return Analysis(
@@ -85,7 +90,7 @@ class Decoder:
             targeted=None if aimed is None else bool(aimed),
             target_type=self._target_type(aimed) if aimed and "target_type" in heads else None,
             targets=targets if "targets" in heads else (),
-            spans=spans if "spans" in heads else (),
+            spans=with_blocked(reading.text, spans, reading.blocked) if reading.blocked else spans,
             extent=self._extent(reading) if toxic else 0.0,
             intensity=intensity if "intensity" in heads else None,
             language=self._language(reading),

@@ -4,10 +4,11 @@ import hashlib
 import json
 import math
 import os
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +17,12 @@ from umbrage.detection.analysis import Analysis, Span
 from umbrage.detection.bundle import SHIPPED_BUNDLE, Bundle, Head
 from umbrage.detection.decoding import Decoder
 from umbrage.detection.engine import Engine, OnnxEngine
+from umbrage.detection.inputs import MAX_CHARACTERS, check_phrases, check_text, check_texts
+from umbrage.detection.masking import Masker
 from umbrage.detection.reading import Reader
-from umbrage.errors import TextTooLongError, UmbrageError
+from umbrage.errors import UmbrageError
 
-MAX_CHARACTERS = 100_000
+_LOADING = threading.Lock()
 
 
 class Detector:
@@ -30,6 +33,8 @@ class Detector:
         threshold: the score from which a text counts as toxic. The default is the model's own.
         threads: how many cores to use. The default is all that this process may use.
         device: "cuda" runs the same bundle on a GPU in half precision, and needs the `train` extra.
+        allow: words and phrases that cannot themselves make a text toxic.
+        block: words and phrases that always do.
     """
 
     def __init__(
@@ -39,19 +44,34 @@ class Detector:
         threshold: float | None = None,
         threads: int | None = None,
         device: Literal["cpu", "cuda"] = "cpu",
+        allow: Iterable[str] = (),
+        block: Iterable[str] = (),
     ) -> None:
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
+        if threshold is not None:
+            _check_threshold(threshold)
         if threads is not None and threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}.")
         bundle = Bundle.open(SHIPPED_BUNDLE if model is None else Path(model))
         if bundle.manifest.is_parser:
             raise UmbrageError(f"{model} holds a dependency parser, which does not judge texts.")
-        self._bundle, self._manifest, self._device = bundle, bundle.manifest, device
-        self._threshold = bundle.manifest.thresholds.toxic if threshold is None else threshold
+        self._bundle, self._manifest = bundle, bundle.manifest
+        allow, block = check_phrases(allow, "allow"), check_phrases(block, "block")
+        # All the arguments, as a pickle keeps them.
+        self._settings: dict[str, Any] = {
+            "model": None if model is None else str(Path(model).resolve()),
+            "threshold": float(bundle.manifest.thresholds.toxic if threshold is None else threshold),
+            "threads": threads,
+            "device": device,
+            "allow": allow,
+            "block": block,
+        }
         # A GPU is parallel by itself; more threads would only queue for the interpreter.
-        self._reader = Reader(bundle, _engine(bundle, device), threads=threads if device == "cpu" else 1)
-        self._decoder = Decoder(bundle.manifest, self._reader.tokenizer, self._threshold)
+        threads = threads if device == "cpu" else 1
+        self._reader = Reader(bundle, _engine(bundle, device), threads=threads, allow=allow, block=block)
+        self._decoder = Decoder(bundle.manifest, self._reader.tokenizer, self.threshold)
+
+    def __reduce__(self) -> tuple[Callable[..., "Detector"], tuple[Any, ...]]:
+        return _unpickled, (self._settings, self.fingerprint)
 
     @property
     def name(self) -> str:
@@ -60,7 +80,7 @@ class Detector:
 
     @property
     def threshold(self) -> float:
-        return self._threshold
+        return self._settings["threshold"]
 
     @property
     def categories(self) -> tuple[str, ...]:
@@ -78,11 +98,21 @@ class Detector:
         from importlib.metadata import version  # slow to import
 
         # The package's version counts, since its cleaning and decoding shape a result too.
-        settings = [self._bundle.checksum, version("umbrage"), float(self._threshold), self._device]
+        chosen = {name: value for name, value in self._settings.items() if name not in ("model", "threads")}
+        settings = [self._bundle.checksum, version("umbrage"), chosen]
         return hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:16]
 
+    def with_threshold(self, threshold: float) -> Self:
+        """A detector that differs only in its threshold. It shares the model, so it is made at once."""
+        _check_threshold(threshold)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _settings={**self._settings, "threshold": float(threshold)})
+        vars(other).pop("fingerprint", None)
+        other._decoder = Decoder(self._manifest, self._reader.tokenizer, other.threshold)
+        return other
+
     def analyze(self, text: str) -> Analysis:
-        (analysis,) = self.analyze_many([text])
+        (analysis,) = self.analyze_many([check_text(text)])
         return analysis
 
     def analyze_many(self, texts: Iterable[str], *, limit: int = MAX_CHARACTERS) -> Iterator[Analysis]:
@@ -91,33 +121,55 @@ class Detector:
         `limit` is the most characters that a text may have.
         """
         readings = self._reader.read(
-            _checked(texts, limit), details=True, sentences_from=self._decoder.sentences_from
+            check_texts(texts, limit), details=True, sentences_from=self._decoder.sentences_from
         )
         return map(self._decoder.analysis, readings)
 
     def score(self, texts: Iterable[str], *, limit: int = MAX_CHARACTERS) -> NDArray[np.float64]:
         """Only `Analysis.score` of each text: the fastest path."""
-        return np.fromiter(map(self._decoder.score, self._reader.read(_checked(texts, limit))), np.float64)
+        return np.fromiter(map(self._decoder.score, self._reader.read(check_texts(texts, limit))), np.float64)
 
     def sentences(self, text: str, *, limit: int = MAX_CHARACTERS) -> tuple[Span, ...]:
         """Each sentence of the text, with the score that it gets by itself."""
         (reading,) = self._reader.read([check_text(text, limit)], sentences_from=-math.inf)
         return self._decoder.sentences(reading)
 
+    def mask(self, text: str) -> str:
+        """The text with a star for each character of its toxic words, or more until what is left passes."""
+        (masked,) = self.mask_many([check_text(text)])
+        return masked
 
-def check_text(text: str, limit: int = MAX_CHARACTERS) -> str:
-    """The text itself, or the error that any of the detector's methods would raise for it."""
-    if not isinstance(text, str):
-        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
-    if len(text) > limit:
-        raise TextTooLongError(f"The text has {len(text):,} characters; the limit is {limit:,}.")
-    return text
+    def mask_many(
+        self, texts: Iterable[str], analyses: Iterable[Analysis] | None = None, *, limit: int = MAX_CHARACTERS
+    ) -> list[str]:
+        """`mask` for each text. Given this detector's `analyses`, it reads only the toxic ones again."""
+        texts = list(check_texts(texts, limit))
+        analyses = list(self.analyze_many(texts, limit=limit) if analyses is None else analyses)
+        if len(analyses) != len(texts):
+            raise ValueError(f"There are {len(texts):,} texts, but {len(analyses):,} analyses.")
+        return Masker(self._reader, self._decoder, self.threshold).mask(texts, analyses)
 
 
-def _checked(texts: Iterable[str], limit: int) -> Iterator[str]:
-    if isinstance(texts, str):
-        raise TypeError("Expected several texts, not one str. Put it in a list, or call analyze().")
-    return (check_text(text, limit) for text in texts)
+def _check_threshold(threshold: float) -> None:
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
+
+
+def _unpickled(settings: dict[str, Any], fingerprint: str) -> Detector:
+    with _LOADING:
+        return _loaded_once(tuple(settings.items()), fingerprint)
+
+
+@lru_cache(maxsize=4)
+def _loaded_once(settings: tuple[tuple[str, Any], ...], fingerprint: str) -> Detector:
+    """A worker unpickles its detector again for every task."""
+    detector = Detector(**dict(settings))
+    if detector.fingerprint != fingerprint:
+        raise UmbrageError(
+            "This detector was pickled with another model or another version of Umbrage, so its results "
+            "would differ here. Install the same ones on both sides, or make a new Detector."
+        )
+    return detector
 
 
 def _engine(bundle: Bundle, device: str) -> Engine:

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
 from umbrage.detection.analysis import DECIMALS, Span
+from umbrage.detection.cleaning.ranges import Range, merged, overlaps
 from umbrage.detection.cleaning.rewriting import Rewritten
+from umbrage.detection.cleaning.words import WORD
 
-# In scripts without spaces a token is the best unit that we have; elsewhere a passage has whole words.
-WORD_PART = r"[[\w@]--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
-_WORD = regex.compile(rf"{WORD_PART}+(?:\*+{WORD_PART}+)*|[\p{{L}}\p{{So}}]\p{{M}}*", regex.V1)
 _LONGEST_GAP = 200  # characters; half of it is more than any word has
 
 
@@ -33,7 +31,7 @@ def word_scores(
         values = by_character[first:stop].tolist()
         words += [
             (*word.span(), max(values[word.start() - first : word.end() - first]))
-            for word in _WORD.finditer(text, first, stop)
+            for word in WORD.finditer(text, first, stop)
         ]
     return words
 
@@ -52,3 +50,13 @@ def passages(
             start, score = previous.start, max(score, previous.score)
         spans.append(Span(start, end, original[start:end], round(score, DECIMALS)))
     return tuple(spans)
+
+
+def with_blocked(original: str, spans: tuple[Span, ...], blocked: tuple[Range, ...]) -> tuple[Span, ...]:
+    """The spans with those of a block list, which have a score of 1. Any that overlap become one."""
+    places = merged([*blocked, *((span.start, span.end) for span in spans)])
+    own = {(span.start, span.end): span.score for span in spans}
+    return tuple(
+        Span(start, end, original[start:end], 1.0 if overlaps(blocked, start, end) else own[start, end])
+        for start, end in places
+    )

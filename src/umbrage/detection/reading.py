@@ -15,6 +15,9 @@ import numpy as np
 
 from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import Bundle
+from umbrage.detection.cleaning import plain_words
+from umbrage.detection.cleaning.ranges import Range
+from umbrage.detection.cleaning.word_lists import WordLists
 from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.engine import Distances, Engine, Floats, run_stages
 from umbrage.detection.languages import LanguageGuesser
@@ -56,11 +59,13 @@ class Reading:
     tokens: Tokens
     windows: list[Window]  # they cover the text
     sentences: list[Sentence]  # empty unless the text was read by the sentence too
+    blocked: tuple[Range, ...] = ()  # where `text` has phrases of the block list
 
 
 class _Text(NamedTuple):
     tokens: Tokens
     distances: TreeDistances | None
+    blocked: tuple[Range, ...]
 
 
 class _Unread(NamedTuple):
@@ -70,8 +75,18 @@ class _Unread(NamedTuple):
 
 
 class Reader:
-    def __init__(self, bundle: Bundle, engine: Engine, *, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        bundle: Bundle,
+        engine: Engine,
+        *,
+        threads: int | None = None,
+        allow: Sequence[str] = (),
+        block: Sequence[str] = (),
+    ) -> None:
         self.tokenizer = Tokenizer(bundle.folder, bundle.manifest.cleaning)
+        clean = partial(plain_words, vocabulary=self.tokenizer.vocabulary)
+        self._word_lists = WordLists(allow, block, clean)
         self._manifest = bundle.manifest
         self._table = EmbeddingTable(bundle.folder)
         self._languages = LanguageGuesser(bundle.folder)
@@ -96,12 +111,14 @@ class Reader:
             places = [(text, windows(len(text.tokens.ids), size, overlap)) for text in prepared]
             wholes = self._read_places(places, details)
             sentences = self._read_sentences(prepared, wholes, details, sentences_from)
-            yield from map(Reading, chunk, (text.tokens for text in prepared), wholes, sentences)
+            tokens, blocked = [text.tokens for text in prepared], [text.blocked for text in prepared]
+            yield from map(Reading, chunk, tokens, wholes, sentences, blocked)
 
     def _prepared(self, chunk: list[str]) -> list[_Text]:
-        tokens = [self.tokenizer.tokenize(text) for text in chunk]
+        screened = list(map(self._word_lists.screen, chunk))
+        tokens = [self.tokenizer.tokenize(each.text) for each in screened]
         distances = self._tree_distances(tokens) if self._tree_distances else [None] * len(tokens)
-        return list(map(_Text, tokens, distances))
+        return list(map(_Text, tokens, distances, (each.blocked for each in screened)))
 
     def _read_sentences(
         self, texts: list[_Text], wholes: list[list[Window]], details: bool, sentences_from: float
@@ -110,7 +127,8 @@ class Reader:
         owners, places = [], []
         for text, whole, result in zip(texts, wholes, results, strict=True):
             is_long = self._manifest.sentences.counts_in(len(text.tokens.ids))
-            if not is_long and not any(window.toxicity >= sentences_from for window in whole):
+            is_blocked = text.blocked and sentences_from < math.inf
+            if not (is_long or is_blocked or any(window.toxicity >= sentences_from for window in whole)):
                 continue
             sentences = self.tokenizer.sentences(text.tokens)
             if len(sentences) == 1 and not is_long:

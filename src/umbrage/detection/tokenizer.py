@@ -45,7 +45,8 @@ class AnyTokenizer(Protocol):
 class Tokenizer:
     def __init__(self, folder: Path, cleaning: Cleaning = "umbrage") -> None:
         self._pieces = SentencePieceProcessor(model_proto=(folder / TOKENIZER_FILE).read_bytes())
-        self._clean = cleaner(cleaning, Vocabulary.of(self._pieces))
+        self.vocabulary = Vocabulary.of(self._pieces)
+        self._clean = cleaner(cleaning, self.vocabulary)
 
     def tokenize(self, text: str) -> Tokens:
         cleaned = self._clean(text)

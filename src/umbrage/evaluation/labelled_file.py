@@ -8,7 +8,7 @@ from pathlib import Path
 import regex
 
 from umbrage.corpus.example import Example
-from umbrage.detection.detector import check_text
+from umbrage.detection.inputs import check_text
 from umbrage.errors import TextTooLongError, UmbrageError
 from umbrage.tables import ReadOptions, RowError, Table, open_table
 from umbrage.tables.columns import listed, simplified

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from umbrage import Analysis, Decision, Detector, Policy
-from umbrage.detection.detector import MAX_CHARACTERS
+from umbrage.detection.inputs import MAX_CHARACTERS
 from umbrage.moderation.platform import log, patiently
 from umbrage.moderation.records import Post
 from umbrage.moderation.store.database import storable

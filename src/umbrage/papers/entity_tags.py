@@ -7,8 +7,8 @@ import regex
 from numpy.typing import NDArray
 
 from umbrage.corpus.example import Entities
+from umbrage.detection.cleaning.words import WORD_PART
 from umbrage.detection.outputs import ENTITY_TYPES
-from umbrage.detection.passages import WORD_PART
 
 NO_TAG = -100  # the loss passes over negative tags
 _OUTSIDE = 0

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from umbrage import Analysis
-from umbrage.detection.detector import MAX_CHARACTERS
+from umbrage.detection.inputs import MAX_CHARACTERS
 from umbrage.server.refusals import Json
 from umbrage.server.scheduler import Scheduler, check_batch_size
 from umbrage.server.settings import MAX_BATCH_TEXTS

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from umbrage import Analysis, Detector, TextTooLongError
-from umbrage.detection.detector import check_text
+from umbrage.detection.inputs import check_text
 from umbrage.server.metrics import Metrics
 from umbrage.server.refusals import busy, too_large
 from umbrage.server.settings import MAX_BATCH_TEXTS, Settings

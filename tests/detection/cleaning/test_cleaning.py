@@ -50,6 +50,7 @@ from umbrage.corpus.disguises import DISGUISES
         ('[quote="Tom"]hi[/quote][spoiler=fool]x[/spoiler]', "\nhi\n fool x"),
         ('[idiot](https://a.example/b_(c) "fool") ![moron](/a.png)', "idiot fool moron"),
         ("> # **very *bad*** st**up**id id||io||t >!fool!<", "very bad stupid idiot fool"),
+        ("you *****, f***", "you , f***"),
         ("**f**k you**", "f**k you"),
     ],
 )

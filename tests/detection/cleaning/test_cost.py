@@ -30,6 +30,7 @@ WORST_CASES = {
     "open emphasis": ("", " *a", ""),
     "stars in words": ("", "a*b*c ", ""),
     "one starred word": ("", "ab*", ""),
+    "starred words": ("", "* ", "*a"),
     "spoiler bars": ("", "||a", ""),
     "line marks": ("", "> ", ""),
     "lines": ("", "a\n", ""),

@@ -17,7 +17,7 @@ from umbrage.detection.cleaning.rewriting import Rewritten, pattern
 from umbrage.detection.cleaning.tags import strip_tags
 from umbrage.detection.cleaning.vocabulary import Vocabulary
 
-__all__ = ["HANDLE", "LINK", "Cleaning", "Vocabulary", "clean", "cleaner"]
+__all__ = ["HANDLE", "LINK", "Cleaning", "Vocabulary", "clean", "cleaner", "plain_words"]
 
 Cleaning = Literal["umbrage", "xrbi-gac", "none"]
 
@@ -33,6 +33,13 @@ def cleaner(cleaning: Cleaning, vocabulary: Vocabulary) -> Callable[[str], Rewri
 
 
 def clean(text: str, vocabulary: Vocabulary) -> Rewritten:
+    cleaned = plain_words(text, vocabulary)
+    name_unknown_emoji(cleaned, vocabulary)
+    return cleaned
+
+
+def plain_words(text: str, vocabulary: Vocabulary) -> Rewritten:
+    """All of the cleaning but the names of emoji, which only the network needs."""
     cleaned = Rewritten(text)
     strip_tags(cleaned)
     shorten_emoji_sequences(cleaned)  # while the joiners are still there
@@ -40,7 +47,6 @@ def clean(text: str, vocabulary: Vocabulary) -> Rewritten:
     strip_markdown(cleaned, vocabulary)
     mask_addresses(cleaned, vocabulary)
     undo_disguises(cleaned, vocabulary)
-    name_unknown_emoji(cleaned, vocabulary)
     return cleaned
 
 

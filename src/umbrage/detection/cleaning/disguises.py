@@ -32,6 +32,9 @@ _WITH_DIGITS = pattern(
     r"(?<![\w@$--_])(?=[\w@$--_]*?[A-Za-z][013457@$]{1,2}[A-Za-z]|@\$)[A-Za-z013457@$]++(?![\w--_]|\.[a-z])"
 )
 
+# A word of nothing but stars cannot be read. Taken for swearing, it would keep masked text from passing.
+_STARRED_OUT = pattern(r"(?<![\w*])\*++(?!\w)")
+
 # Real words have up to three of a letter in a row ("Schifffahrt").
 _RUN = pattern(r"([\p{L}\p{M}\p{So}\p{P}\p{Sm}])\1{3,}")
 _PUNCTUATION = pattern(r"[\p{P}\p{Sm}]")
@@ -57,6 +60,8 @@ def undo_disguises(cleaned: Rewritten, vocabulary: Vocabulary) -> None:
     if _CHAIN_HINT.search(cleaned.text):
         cleaned.replace(_CHAIN, partial(_unchained, vocabulary=vocabulary))
         cleaned.replace(_UNDERSCORES, " ")
+    if "*" in cleaned.text:
+        cleaned.replace(_STARRED_OUT, "")
     if _RUN.search(cleaned.text):
         cleaned.change(_shortened_runs(cleaned.text, vocabulary))
     if _CAPITAL_HINT.search(cleaned.text):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from umbrage.detection.detector import Detector, check_text
+from umbrage.detection.detector import Detector
+from umbrage.detection.inputs import check_text
 from umbrage.errors import TextTooLongError
 from umbrage.tables.results import ERROR_COLUMN, TOXIC_COLUMN, result_cells
 from umbrage.tables.scanning.workspace import Journal

@@ -1,0 +1,110 @@
+"""A site's own words and phrases: some to let through, and some to refuse whatever the model says."""
+
+import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
+
+from umbrage.detection.cleaning.addresses import HANDLE, LINK
+from umbrage.detection.cleaning.ranges import Range, merged
+from umbrage.detection.cleaning.rewriting import Rewritten, pattern
+from umbrage.detection.cleaning.words import WORD_PART
+
+# A word, or any other character that does more than keep words apart.
+_UNIT = pattern(rf"[{WORD_PART}--_]++|[^\s_,.^\p{{Pd}}]\p{{M}}*+|\.(?=\s)")
+_REPEATS = pattern(r"(\p{L})\1++")
+_STRETCHED = pattern(r"(?i)(\p{L})\1\1")
+
+
+class Screened(NamedTuple):
+    text: str  # as long as the original, with spaces for its allowed phrases
+    blocked: tuple[Range, ...]
+
+
+class _Entry(NamedTuple):
+    units: list[str]
+    blocks: bool
+
+
+class WordLists:
+    """Finds whole words and phrases in the cleaned text, in time that does not grow with the lists."""
+
+    def __init__(self, allow: Iterable[str], block: Iterable[str], clean: Callable[[str], Rewritten]) -> None:
+        self._clean = clean
+        by_outline = defaultdict(list)
+        for phrases, blocks in ((allow, False), (block, True)):
+            for phrase in phrases:
+                units = self._units_of_entry(phrase)
+                by_outline["".join(_outlines(units))].append(_Entry(units, blocks))
+        self._entries = list(by_outline.values())
+        self._automaton = AhoCorasick(list(by_outline))
+
+    def screen(self, text: str) -> Screened:
+        """A blocked phrase counts unless it is only a part of an allowed one."""
+        found = list(self._find(text)) if self._entries else []
+        if not found:
+            return Screened(text, ())
+        blocked = [place for place, blocks in found if blocks]
+        stretches = merged(place for place, blocks in found if not blocks)
+
+        def is_excused(place: Range) -> bool:
+            index = bisect_right(stretches, (place[0], len(text)))
+            return index > 0 and place[1] <= stretches[index - 1][1] and stretches[index - 1] != place
+
+        without = Rewritten(text)
+        without.change((start, end, " " * (end - start)) for start, end in stretches)
+        return Screened(without.text, tuple(merged(place for place in blocked if not is_excused(place))))
+
+    def _units_of_entry(self, phrase: str) -> list[str]:
+        units = _units(self._clean(phrase).text)
+        if not units:
+            raise ValueError(f"A word list holds {phrase!r}, which has nothing to match.")
+        if HANDLE in units or (LINK in units and LINK not in _units(phrase)):
+            raise ValueError(f"A word list holds {phrase!r}, but handles and links cannot be matched.")
+        return units
+
+    def _find(self, text: str) -> Iterator[tuple[Range, bool]]:
+        """The automaton sees no spaces or repeated letters, so each of its finds needs a second look."""
+        cleaned = self._clean(text)
+        units = _units(cleaned.text)
+        outlines = _outlines(units)
+        edges = {offset: index for index, offset in enumerate(accumulate(map(len, outlines), initial=0))}
+        places: list[Range] = []
+        for key, left, right in self._automaton.find_matches_as_indexes("".join(outlines), overlapping=True):
+            if left not in edges or right not in edges:
+                continue
+            places = places or [unit.span() for unit in _UNIT.finditer(cleaned.text)]
+            first, stop = edges[left], edges[right]
+            start, end = places[first][0], places[stop - 1][1]
+            place = cleaned.original_range(start, end)
+            written, read = text[slice(*place)], cleaned.text[start:end]
+            for entry in self._entries[key]:
+                if entry.units == units[first:stop] or (entry.blocks and _is_disguise(written, read, entry)):
+                    yield place, entry.blocks
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text.replace("İ", "i").replace("’", "'").casefold())
+
+
+def _units(cleaned: str) -> list[str]:
+    return _folded(" ".join(_UNIT.findall(cleaned))).split(" ") if _UNIT.search(cleaned) else []
+
+
+def _outlines(units: list[str]) -> list[str]:
+    return _REPEATS.sub(r"\1", " ".join(units)).split(" ")
+
+
+def _is_disguise(written: str, read: str, entry: _Entry) -> bool:
+    """Whether a difference in spaces or double letters is a trick. In "pen is" or "good" it is not."""
+    if _STRETCHED.search(written):
+        return True
+    units = _units(read)
+    if "".join(units) != "".join(entry.units):
+        return False
+    is_cut_up = len(units) > len(entry.units) and not any(map(str.isspace, written))
+    return is_cut_up or _folded(written) != _folded(read)
