@@ -88,7 +88,9 @@ def test_two_nodes_give_the_plain_scans_rows_though_a_worker_is_killed(cluster):
 
 
 def test_without_an_address_ray_runs_here():
-    Path("in.csv").write_text("id,text\n007,You fucking idiot\n")
-    subprocess.run([*SCAN, "--ray", "in.csv", "-o", "ray.csv"], check=True, timeout=300)
-    CliRunner().invoke(main, ["scan", "in.csv", "-o", "plain.csv"])
-    assert Path("ray.csv").read_bytes() == Path("plain.csv").read_bytes()
+    Path("in/a.csv").write_text("id,text\n007,You fucking idiot\n008,Thank you\n")
+    options = ["--keep", "toxic", "--threshold", "0.5", "--output-format", "jsonl.gz"]
+    subprocess.run([*SCAN, "--ray", "in/*.csv", "-o", "ray", *options], check=True, timeout=300)
+    CliRunner().invoke(main, ["scan", "in", "-o", "plain", *options])
+    assert list(contents("ray")) == ["a.jsonl.gz"]
+    assert contents("ray") == contents("plain")

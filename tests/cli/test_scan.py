@@ -1,5 +1,7 @@
+import gzip
 import json
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +12,7 @@ from click.testing import CliRunner
 from umbrage.cli import main
 
 CSV = "id;Comment\n007;Thank you\n008;You are a fucking idiot\n009;\n"
+FILES = Path(__file__).parents[1] / "tables/files"
 SCAN = [sys.executable, "-m", "umbrage", "scan"]
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes and limits")
 
@@ -58,6 +61,11 @@ def test_a_pipe_gives_what_the_file_does():
         (["in.csv", "-o", "out.csv", "--column", "body"], "'id', 'Comment'"),
         (["in.csv", "--output-format", "xlsx"], "-o"),
         (["--ray", "in.csv"], "need -o"),
+        (["*.tsv", "-o", "out"], "No file matches"),
+        (["in.csv", "--fields", "score,nope"], "no field 'nope'"),
+        (["in.csv", "--extent", "0.5"], "needs --keep"),
+        (["in.csv", "-o", "out.parquet.gz"], "compressed already"),
+        ([".", "-o", "out.csv"], "in the input folder"),
     ],
 )
 def test_a_mistake_is_explained_and_leaves_nothing(arguments, message):
@@ -76,6 +84,62 @@ def test_one_bad_file_does_not_stop_the_others_and_the_job_resumes():
     Path("bad.csv").write_text("text\nmended\n")
     assert "Resumed after row 3" in scan("bad.csv", "in.csv", "-o", "out").stderr
     assert sorted(path.name for path in Path("out").iterdir()) == ["bad.csv", "in.csv"]
+
+
+@pytest.mark.parametrize("content", ["", "id,text\n", "id,text\n1,\n2, \n"])
+@pytest.mark.parametrize("output", ["-", "out.csv"])
+def test_a_file_with_no_verdict_is_an_error(content, output):
+    Path("in.csv").write_text(content)
+    result = scan("in.csv", "-o", output)
+    assert result.exit_code == 1
+    assert "no row" in result.stderr.lower()
+    assert list(Path().iterdir()) == [Path("in.csv")]
+
+
+def files_in(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file())
+
+
+def test_a_folder_scan_takes_shards_and_exports_and_names_all_that_it_skips():
+    shutil.copytree(FILES / "slack_export", "in/slack")
+    shutil.copy(FILES / "RC_garden.zst", "in")
+    Path("in/part-0.txt.gz").write_bytes(gzip.compress(b"hi\n"))
+    Path("in/empty.jsonl").touch()
+    Path("in/.git").mkdir()
+    for name in ("photo.jpg", "app.js", ".git/a.csv"):
+        Path("in", name).write_text("x")
+    result = scan("in", "-o", "out", "--quiet")
+    assert result.exit_code == 0
+    assert files_in("out") == [
+        "RC_garden.zst",
+        "empty.jsonl",
+        "part-0.jsonl.gz",
+        "slack/general/2024-03-02.json",
+    ]
+    skipped = [".git", "app.js", "photo.jpg", "slack/channels.json", "slack/users.json"]
+    assert result.stderr.splitlines() == [
+        f"Skipped {Path('in', name)}: it is no table of texts." for name in skipped
+    ]
+
+
+def test_an_exports_folder_can_be_one_table():
+    result = scan(str(FILES / "slack_export"), "--keep", "toxic", "--fields", "score")
+    assert [json.loads(line)["author"] for line in result.stdout.splitlines()] == ["grump9"] * 2
+    assert "Kept 2. Read it as Slack messages. Skipped channels.json, users.json." in result.stderr
+
+
+def test_a_pattern_keeps_the_layout_below_its_first_wildcard():
+    for name in ("in/a/part.csv", "in/b/c/part.csv", "in/b/other.csv"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(CSV)
+    assert scan("in/**/part.*", "-o", "out", "--output-format", "jsonl.zst").exit_code == 0
+    assert files_in("out") == ["a/part.jsonl.zst", "b/c/part.jsonl.zst"]
+    assert scan("in/*/other.csv").stdout == scan("in.csv").stdout
+
+
+def test_a_title_and_a_body_are_judged_together():
+    Path("in.csv").write_text("title,body\nYou fucking idiot,\nHello,You fucking idiot\n")
+    assert "'title + body': 2 toxic" in scan("in.csv", "--column", "title", "--column", "body").stderr
 
 
 @posix_only

@@ -148,7 +148,7 @@ def test_tweets_in_other_layouts():
 
 
 def test_a_removed_comment_and_a_broken_line_get_no_verdict():
-    comment = {"subreddit": "a", "created_utc": "1709370120", "author": "[deleted]", "body": "[removed]"}
+    comment = {"subreddit": "a", "created_utc": "1709370120", "link_id": "t3_a", "body": "[removed]"}
     with open_table(
         io.BytesIO(f"{json.dumps(comment)}\n{{cut".encode()), ReadOptions(format="jsonl")
     ) as table:
@@ -252,3 +252,10 @@ def test_slack_from_an_uploaded_archive_of_several_channels(tmp_path):
 def test_what_is_no_export_is_refused(content, format, message):
     with pytest.raises(UmbrageError, match=message):
         read(content, format)
+
+
+@pytest.mark.parametrize("column", ["text", "comment"])
+def test_a_layout_does_not_overlook_a_text_that_someone_added(column):
+    post = {"subreddit": "a", "created_utc": 1, "title": "Hello", "is_self": False, column: "you idiot"}
+    with open_table(io.BytesIO(json.dumps([post]).encode()), ReadOptions(format="json")) as table:
+        assert [(row, table.text(row)) for row in table] == [(post, "you idiot")]

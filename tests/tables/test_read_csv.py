@@ -59,6 +59,8 @@ def test_every_way_of_saving_gives_the_same_rows(content):
         ("text\nnice, post\nno; never\n", ["nice, post", "no; never"]),
         ('Comment\n"Two\nlines"\n"Hi" she said\na,"b"\n', ["Two\nlines", '"Hi" she said', 'a,"b"']),
         ("My export\n\ntext\nHello, you\nWell, well\n", ["Hello, you", "Well, well"]),
+        ('My export\n""\ncomment\nHello there\n', ["Hello there"]),
+        ("# Exported: today\n# By: Ann\ncomment\nHello there\n", ["Hello there"]),
         ("My export\nText\nHello there\n", ["Hello there"]),
         ("Comments, March\nid,text\n1, hi\n", [" hi"]),
         ("text\ncomment\npost\n", ["comment", "post"]),

@@ -1,10 +1,14 @@
 import io
 import json
+import shutil
 import tracemalloc
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from umbrage import Detector, UmbrageError
+from umbrage.detection.bundle import Bundle, write_manifest
 from umbrage.tables import ReadOptions, open_table
 from umbrage.tables.formats import WRITABLE
 from umbrage.tables.scanning import ScanOptions, job, scan_file, scan_rows, scan_to_stream
@@ -143,3 +147,49 @@ def test_a_job_that_would_lose_a_file_is_refused(tmp_path, sources, output, mess
         (tmp_path / name).touch()
     with pytest.raises(UmbrageError, match=message):
         job.plan([tmp_path / name for name in sources], tmp_path / output, ReadOptions(), ScanOptions(), None)
+
+
+def judged(texts, detector, **options):
+    with open_table(io.BytesIO(json.dumps(texts).encode()), ReadOptions(format="json")) as table:
+        return list(scan_rows(table, detector, scan=ScanOptions(**options)))
+
+
+def test_the_score_alone_is_the_same_score(detector):
+    whole = judged([*LINES[:3], None], detector)
+    alone = judged([*LINES[:3], None], detector, fields=["Score", "umbrage_toxic"])
+    assert list(alone[0]) == ["text", "umbrage_score", "umbrage_toxic", "umbrage_error"]
+    assert alone == [pytest.approx({name: row[name] for name in alone[0]}, abs=2e-4) for row in whole]
+
+
+def test_a_long_document_is_kept_by_its_extent(detector):
+    insult = "You are a fucking idiot. "
+    document = "The garden opens at ten on Saturday. " * 20 + insult
+    assert len(judged([document, insult], detector, keep="toxic")) == 2
+    for keep, kept in (("toxic", insult), ("clean", document)):
+        rows = judged([document, insult], detector, keep=keep, extent=0.5, fields=["score"])
+        assert [row["text"] for row in rows] == [kept]
+
+
+def test_a_document_may_be_longer_than_the_librarys_limit(detector):
+    (row,) = judged(["Thank you." + " " * 200_000 + "You are a fucking idiot."], detector)
+    assert row["umbrage_toxic"]
+    assert row["umbrage_spans"][0]["start"] > 200_000
+
+
+def test_a_scan_resumes_in_any_chunk_and_with_another_filter(source, detector, monkeypatch):
+    monkeypatch.setattr("umbrage.tables.scanning.judging._CHUNK_ROWS", 7)
+    whole, output = source.with_name("whole.csv"), source.with_name("out.csv")
+    scan_file(source, whole, detector, scan=ScanOptions(keep="clean"))
+    stop_at_row_20(source, output, detector)
+    assert scan_file(source, output, detector, scan=ScanOptions(keep="clean")).resumed == 20
+    assert output.read_bytes() == whole.read_bytes()
+
+
+def test_results_of_another_bundle_with_the_same_name_are_not_reused(source, tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "released/bundle-format-1", tmp_path / "model")
+    stop_at_row_20(source, tmp_path / "out.csv", Detector(tmp_path / "model"))
+    manifest = Bundle.open(tmp_path / "model").manifest
+    write_manifest(
+        tmp_path / "model", replace(manifest, thresholds=replace(manifest.thresholds, spans=0.123))
+    )
+    assert scan_file(source, tmp_path / "out.csv", Detector(tmp_path / "model")).resumed == 0

@@ -4,19 +4,21 @@ import csv
 import datetime
 import io
 import json
+import zoneinfo
 from decimal import Decimal
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from umbrage import UmbrageError
 from umbrage.tables import open_table
 from umbrage.tables.formats import WRITABLE
 from umbrage.tables.formats.write_text import defused
-from umbrage.tables.results import RESULT_COLUMNS, analysis_from_row
-from umbrage.tables.scanning import scan_file
+from umbrage.tables.results import RESULT_COLUMNS, analysis_from_row, provenance_of_row
+from umbrage.tables.scanning import ScanOptions, scan_file
 
 TEXTS = [
     "You are a fucking idiot",
@@ -29,13 +31,13 @@ TEXTS = [
 
 @pytest.fixture
 def scanned(tmp_path, detector):
-    def scanned(content, source_format, output_format):
+    def scanned(content, source_format, output_format, **options):
         source, output = tmp_path / f"in.{source_format}", tmp_path / f"out.{output_format}"
         if isinstance(content, pa.Table):
             pq.write_table(content, source)
         else:
             source.write_bytes(content if isinstance(content, bytes) else content.encode())
-        scan_file(source, output, detector)
+        scan_file(source, output, detector, scan=ScanOptions(**options))
         return output
 
     return scanned
@@ -66,18 +68,20 @@ def test_any_format_scans_into_any_other_and_again(scanned, detector, first, sec
             expected.target_type,
             expected.model,
         )
+        assert (found.kinds, found.groups) == (expected.kinds, expected.groups)
+        assert found.extent == expected.extent
+        assert provenance_of_row(row) == (detector.fingerprint, detector.threshold)
         assert [span.text for span in found.spans] == [span.text for span in expected.spans]
     assert analysis_from_row(missing) is None
     assert missing["umbrage_error"] == "The row has no text."
 
 
 @pytest.mark.parametrize("format", WRITABLE)
-def test_late_keys_lone_surrogates_and_empty_tables(scanned, format):
+def test_late_keys_and_lone_surrogates(scanned, format):
     records = [*[{"text": "hi"}] * 250, {"text": "you fucking \ud800 idiot", "late\udc00": "kept"}]
     last = rows(scanned(json_lines(records), "jsonl", format))[-1]
     assert list(last.values())[1] == "kept"
     assert last["text"] == ("you fucking \ud800 idiot" if "json" in format else r"you fucking \ud800 idiot")
-    assert rows(scanned("id,text\n", "csv", format)) == rows(scanned("", "txt", format)) == []
 
 
 @pytest.mark.parametrize(
@@ -158,12 +162,13 @@ def test_parquet_keeps_every_type(scanned):
             "pairs": pa.array([[("a", 1)], []] * 150, pa.map_(pa.string(), pa.int32())),
             "raw": [b"\xff", b""] * 150,
         },
-        metadata={"origin": "test"},
+        metadata={"origin": "test", "org.apache.spark.sql.parquet.row.metadata": "{}"},
     )
     output = scanned(table, "parquet", "parquet")
     written = pq.read_table(output)
     assert written.select(table.column_names).equals(pq.read_table(output.with_name("in.parquet")))
-    assert written.schema.metadata[b"origin"] == b"test"
+    assert written.schema.metadata == {b"origin": b"test"}
+    assert b"spark" not in b"".join(pq.read_metadata(output).metadata)
     assert written["umbrage_toxic"].to_pylist() == [False, None] * 150
     first = scanned(table, "parquet", "jsonl").read_text().splitlines()[0]
     assert '"nanoseconds": "2023-11-14 22:13:20.123456789Z"' in first
@@ -178,3 +183,48 @@ def test_parquet_types_fit_every_row_of_json(scanned):
         {"text": "a", "id": 2**60, "n": 1.0, "mixed": "1", "huge": str(10**30), "nested": '{"a": 1}'},
         {"text": "a", "id": 1, "n": 0.5, "mixed": "x", "huge": "1", "nested": None},
     ]
+
+
+def test_verbatim_csv_has_no_apostrophes(scanned):
+    assert rows(scanned("text\n@ann hi\n", "csv", "csv", verbatim=True))[0]["text"] == "@ann hi"
+
+
+def test_a_workbook_keeps_its_sheets_name_and_its_links(scanned):
+    saved = io.BytesIO()
+    with xlsxwriter.Workbook(saved) as workbook:
+        sheet = workbook.add_worksheet("March & April")
+        sheet.write_column(0, 0, ["text", "hi", "You fucking idiot", "You stupid bastard"])
+        sheet.write(0, 1, "link")
+        sheet.write_url(2, 1, "https://example.org/a%20b?c=1&d=2#e", string="=open")
+        sheet.write_formula(3, 1, '=HYPERLINK("https://example.org/f","open")', None, "open")
+    sheet = openpyxl.load_workbook(scanned(saved.getvalue(), "xlsx", "xlsx", keep="toxic")).active
+    assert sheet.title == "March & April"
+    assert [
+        (cell.value, cell.data_type, cell.hyperlink.target, cell.hyperlink.location)
+        for cell in sheet["B"][1:]
+    ] == [
+        ("=open", "s", "https://example.org/a%20b?c=1&d=2", "e"),
+        ("open", "s", "https://example.org/f", None),
+    ]
+    assert rows(scanned(saved.getvalue(), "xlsx", "parquet"))[1]["link"] == "=open"
+
+
+def test_time_zones_need_no_database_of_the_systems(scanned):
+    """Windows has none."""
+    table = pa.table({"text": ["hi"], "at": pa.array([0], pa.timestamp("ms", "Asia/Kathmandu"))})
+    zoneinfo.reset_tzpath([])
+    try:
+        assert rows(scanned(table, "parquet", "csv"))[0]["at"] == "1970-01-01T05:30:00+05:30"
+    finally:
+        zoneinfo.reset_tzpath()
+
+
+@pytest.mark.parametrize("format", WRITABLE)
+@pytest.mark.parametrize(("keep", "numbers"), [("toxic", [3, 299]), ("clean", [0, 130])])
+def test_kept_rows_have_their_own_results(scanned, format, keep, numbers):
+    texts = {0: "Thank you", 3: "You fucking idiot", 130: "Good morning", 299: "You stupid bastard"}
+    table = pa.table({"n": range(300), "text": [texts.get(number) for number in range(300)]})
+    kept = rows(scanned(table, "parquet", format, keep=keep))
+    assert [(int(row["n"]), row["text"]) for row in kept] == [(number, texts[number]) for number in numbers]
+    assert {analysis_from_row(row).toxic for row in kept} == {keep == "toxic"}
+    assert rows(scanned(table.slice(0, 1), "parquet", format, keep="toxic")) == []

@@ -39,9 +39,11 @@ def export_table(
 
 
 def message_row(layout: Layout, message: Row, context: Row) -> Row:
+    """The message's own columns come first and stay as they are, but for `text`."""
     if layout.repair:
         message = layout.repair(message)
-    return message | {name: field(message, context) for name, field in layout.columns.items()}
+    added = (name for name in layout.columns if name == "text" or name not in message)
+    return message | {name: layout.columns[name](message, context) for name in added}
 
 
 def _has_own_texts(table: Table) -> bool:

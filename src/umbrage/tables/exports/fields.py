@@ -1,7 +1,7 @@
 """The pieces that layouts are declared with. Each makes a function that takes one column from a message."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -27,13 +27,12 @@ def at(*paths: str) -> Field:
 
 
 def joined(*fields: Field) -> Field:
-    """Several parts as one text, such as a title and a body."""
+    """Several parts as one text, such as a warning and the post behind it."""
+    return lambda message, context: _paragraphs(field(message, context) for field in fields)
 
-    def paragraphs(message: Row, context: Row) -> str | None:
-        parts = (field(message, context) for field in fields)
-        return "\n\n".join(part for part in parts if isinstance(part, str) and part) or None
 
-    return paragraphs
+def _paragraphs(parts: Iterable[Any]) -> str | None:
+    return "\n\n".join(part for part in parts if isinstance(part, str) and part) or None
 
 
 def _converter(convert: Callable[[Any], Any]) -> Callable[[Field], Field]:
@@ -70,8 +69,12 @@ in_parts = _converter(lambda text: _run_together(text, "\n\n"))
 from_html = _converter(plain_text)
 unescaped = _converter(html.unescape)
 last_of_path = _converter(lambda address: str(address).rpartition("/")[2])
-# What Reddit leaves of a text is no clean text.
-unless_removed = _converter(lambda text: None if text in ("[removed]", "[deleted]") else text)
+
+
+def reddit_text(post: Row, _context: Row) -> str | None:
+    """A comment's body, or a submission's title and text. What is left of a removed text is no clean one."""
+    parts = [post["body"]] if "body" in post else [post.get("title"), post.get("selftext")]
+    return _paragraphs(part for part in parts if part not in ("[removed]", "[deleted]"))
 
 
 def twarc_author(tweet: Row, page: Row) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from umbrage.tables.columns import TEXT_NAMES, simplified
 from umbrage.tables.exports import fields as f
 from umbrage.tables.exports.fields import Field, at
 from umbrage.tables.table import Row
@@ -23,6 +24,8 @@ class Layout:
         messages: the route to them, as in `chats|left_chats.list.*`. Empty where each record is a message.
         marks: fields that such a message has, and other records do not; `a|b` is either.
         columns: what is added to a message's own columns.
+        texts: the fields with names such as `text` and `body` that a message may have. With any other, the
+            file is someone's own making, and the layout would overlook a text.
         repair: what is done to the message first.
         keeps_context: whether the plain fields of the record around the messages become columns too.
     """
@@ -31,6 +34,7 @@ class Layout:
     messages: str
     marks: str
     columns: Mapping[str, Field]
+    texts: str = "text"
     repair: Callable[[Any], Any] | None = None
     keeps_context: bool = False
 
@@ -40,7 +44,10 @@ class Layout:
         return tuple(EACH_ITEM if step == "*" else frozenset(step.split("|")) for step in steps)
 
     def fits(self, message: Row, context: Row) -> bool:
-        return all(at(*mark.split("|"))(message, context) is not None for mark in self.marks.split())
+        if any(at(*mark.split("|"))(message, context) is None for mark in self.marks.split()):
+            return False
+        named = {simplified(key) for key, value in message.items() if isinstance(value, str)} & TEXT_NAMES
+        return named <= set(map(simplified, self.texts.split()))
 
 
 _TELEGRAM = Layout(
@@ -53,6 +60,18 @@ _TELEGRAM = Layout(
         "time": f.unix_seconds(at("date_unixtime", "date")),
         "channel": at("^name"),
     },
+)
+_REDDIT = Layout(
+    "Reddit",
+    "",
+    "subreddit created_utc body link_id|parent_id",
+    {
+        "text": f.reddit_text,
+        "author": at("author"),
+        "time": f.unix_seconds(at("created_utc")),
+        "channel": at("subreddit"),
+    },
+    texts="body",
 )
 _TWEET_TEXT = ("note_tweet.text", "extended_tweet.full_text", "full_text", "text")
 SLACK = Layout(
@@ -79,6 +98,7 @@ LAYOUTS = (
             "time": f.unix_milliseconds(at("timestamp_ms")),
             "channel": lambda _message, chat: f.mended(chat.get("title")),
         },
+        texts="content",
         repair=f.mended,
     ),
     SLACK,
@@ -92,18 +112,10 @@ LAYOUTS = (
             "time": at("timestamp"),
             "channel": at("^channel.name"),
         },
+        texts="content",
     ),
-    Layout(
-        "Reddit",
-        "",
-        "subreddit created_utc body|title",
-        {
-            "text": f.joined(at("title"), f.unless_removed(at("selftext", "body"))),
-            "author": at("author"),
-            "time": f.unix_seconds(at("created_utc")),
-            "channel": at("subreddit"),
-        },
-    ),
+    _REDDIT,
+    replace(_REDDIT, marks="subreddit created_utc title is_self|selftext", texts="selftext"),
     Layout(
         "twarc",
         "data.*",
@@ -129,12 +141,14 @@ LAYOUTS = (
             "author_name": at("author.username", "user.screen_name"),
             "time": f.mail_date(at("created_at")),
         },
+        texts="text full_text",
     ),
     Layout(
         "X",
         "tweet",
         "id_str full_text",
         {"text": f.unescaped(at("full_text")), "time": f.mail_date(at("created_at"))},
+        texts="full_text",
     ),
     Layout(
         "X",
@@ -173,6 +187,7 @@ LAYOUTS = (
         "messages|conversation|conversations.*",
         "role|from content|value",
         {"text": f.in_parts(at("content", "value")), "author": at("role", "from")},
+        texts="content",
         keeps_context=True,
     ),
 )

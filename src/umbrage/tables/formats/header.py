@@ -114,7 +114,7 @@ def _find_header(sample: Sequence[GridRow], wanted: Sequence[str]) -> int | None
         return None
     if is_unique and _names_columns(cells) and any(_holds_phrases(body, column) for column in _filled(cells)):
         return first
-    raise _which_row([top[first]])
+    raise _which_row([top[first], *(row for row in top[first + 1 :] if is_named(row.cells, wanted))][:2])
 
 
 def _header_below_wide_titles(sample: Sequence[GridRow], first: int, wanted: Sequence[str]) -> int | None:
@@ -123,7 +123,8 @@ def _header_below_wide_titles(sample: Sequence[GridRow], first: int, wanted: Seq
     position = next((i for i in later if is_named(sample[i].cells, wanted)), None)
     if position is None:
         return None
-    titles, row, body = sample[first:position], sample[position], sample[position + 1 :]
+    row, body = sample[position], sample[position + 1 :]
+    titles = [sample[first], *(title for title in sample[first + 1 : position] if _filled(title.cells))]
     if _recurs(row.cells, body):
         return None
     if wanted and _is_called(row.cells, wanted) and not _is_called(titles[0].cells, wanted):
@@ -164,7 +165,7 @@ def usual(widths: Sequence[int]) -> int:
 def _spans_the_table(cells: Sequence[Any], width: int) -> bool:
     """Titles are narrower than the table, and an export's details are marked."""
     is_wide = _reach(cells) >= width <= 2 * len(_filled(cells))
-    return is_wide and not (width > 1 and _holds_details(cells) and not _is_called(cells, ()))
+    return is_wide and not (_holds_details(cells) and not _is_called(cells, ()))
 
 
 def _is_heading(cell: Any) -> bool:

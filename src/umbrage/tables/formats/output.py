@@ -24,6 +24,7 @@ class Output:
     table: Table
     survey: Survey
     results: Mapping[str, type]  # the columns that the scan adds
+    has_every_row: bool
     compression: str | None = None
     verbatim: bool = False  # CSV cells are not protected from being run as formulas
 

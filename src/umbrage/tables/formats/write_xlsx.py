@@ -31,9 +31,10 @@ _TIME_FORMATS = {
 
 def write_xlsx(rows: Iterable[Row], output: Output) -> None:
     columns = output.columns
-    _check_limit(output.survey.rows, MAX_ROWS, "rows")
     _check_limit(len(columns), MAX_COLUMNS, "columns")
-    _check_limit(output.survey.longest_cell, MAX_CELL_CHARACTERS, "characters in a cell")
+    if output.has_every_row:  # then what does not fit is known before the scan
+        _check_limit(output.survey.rows, MAX_ROWS, "rows")
+        _check_limit(output.survey.longest_cell, MAX_CELL_CHARACTERS, "characters in a cell")
     settings = {"constant_memory": True, "tmpdir": output.path.parent, "use_zip64": True}
     workbook = xlsxwriter.Workbook(output.path, settings)
     # With a fixed date, the same scan gives the same bytes.
@@ -43,7 +44,8 @@ def write_xlsx(rows: Iterable[Row], output: Output) -> None:
     sheet.freeze_panes(1, 0)
     sheet.set_column(0, len(columns) - 1, 20)
     try:
-        for number, values in enumerate(chain([output.header], (map(row.get, columns) for row in rows))):
+        for number, values in enumerate(chain([output.header], (_values(row, output) for row in rows))):
+            _check_limit(number, MAX_ROWS, "rows")
             for column, value in enumerate(values):
                 if value is not None and value != "":
                     _write_cell(sheet, (number, column), value, styles)
@@ -53,6 +55,17 @@ def write_xlsx(rows: Iterable[Row], output: Output) -> None:
     finally:
         with suppress(OSError):
             sheet.row_data_fh.close()  # XlsxWriter leaves its temporary file open after a stop
+
+
+def _values(row: Row, output: Output) -> list[Any]:
+    return [*map(row.get, output.survey.kinds), *(_first_that_fit(row[name]) for name in output.results)]
+
+
+def _first_that_fit(result: Any) -> Any:
+    """A long text may have more spans than a cell holds."""
+    while isinstance(result, list) and result and len(cell_text(result)) > MAX_CELL_CHARACTERS:
+        result = result[: len(result) * 9 // 10]
+    return result
 
 
 def _add_sheet(workbook: Any, name: str | None) -> Any:
@@ -102,9 +115,5 @@ def _is_local_time(value: Any) -> bool:
 
 def _fitting_text(value: Any) -> str:
     text = encodable(cell_text(value))
-    # The survey has checked the table's own cells, so a list this long is one text's spans: keep the first.
-    while len(text) > MAX_CELL_CHARACTERS and isinstance(value, list):
-        value = value[: len(value) * 9 // 10]
-        text = cell_text(value)
     _check_limit(len(text), MAX_CELL_CHARACTERS, "characters in a cell")
     return text

@@ -115,12 +115,13 @@ def scan_file(
                 results=scan.results,
                 compression=file_type.compression,
                 verbatim=scan.verbatim,
+                has_every_row=scan.keep is None,
             )
             write(_scanned(table, detector, scan, summary, progress, journal), target)
             if summary.rows != surveyed.rows:
                 raise UmbrageError("The input changed during the scan. Once it is complete, scan it again.")
-            # Among an export's many files, a day with nothing but pictures is no misreading.
-            if summary.failed == summary.rows and not (part_of_job and table.export):
+            # Among many files, an empty one or a chat's day of pictures is no sign of a misreading.
+            if summary.failed == summary.rows and not (part_of_job and (table.export or not summary.rows)):
                 journal.clear()
                 _require_a_verdict(summary)
     if not part_of_job:
@@ -129,8 +130,10 @@ def scan_file(
 
 
 def _require_a_verdict(summary: ScanSummary) -> None:
-    """Such a file was misread, and must not pass for one with nothing toxic in it."""
-    if summary.rows and summary.failed == summary.rows:
+    """A file that was misread, or that a failed export left empty, must not pass for a clean one."""
+    if not summary.rows:
+        raise UmbrageError("The input has no rows.")
+    if summary.failed == summary.rows:
         raise UmbrageError(
             f"No row got a verdict from the column {summary.text_column!r}. {summary.first_problem} "
             "If the texts are elsewhere, name their column with --column."
