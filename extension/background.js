@@ -3,32 +3,46 @@
 import { analyze } from "./server.js";
 import { SENSITIVITIES, loadSettings, siteOf } from "./settings.js";
 
-chrome.runtime.onMessage.addListener((message, sender, respond) => {
-  answer(message, sender.tab).then(respond);
+const REQUESTS = {
+  /** {off: true}, {problem}, or {verdicts} with one for each text. */
+  async judge({ texts }, tab) {
+    const settings = await loadSettings();
+    // A frame follows the switch of the site in the address bar. The server's own page shows toxic text on purpose.
+    if (settings.sitesOff.includes(siteOf(tab)) || tab.url?.startsWith(`${settings.server}/`)) {
+      showProblem(tab, null);
+      return { off: true };
+    }
+    try {
+      const analyses = await analyze(texts, settings);
+      chrome.storage.session.remove("dismissed");
+      showProblem(tab, null);
+      const isOffensive = SENSITIVITIES[settings.sensitivity];
+      return { verdicts: analyses.map((analysis) => ({ offensive: isOffensive(analysis), spans: analysis.spans })) };
+    } catch ({ message }) {
+      showProblem(tab, message);
+      return { problem: message };
+    }
+  },
+
+  /** Pages keep quiet about this problem until the server has answered again. */
+  async dismiss({ problem }, tab) {
+    await chrome.storage.session.set({ dismissed: problem });
+    await showProblem(tab, problem);
+  },
+
+  settings: () => chrome.runtime.openOptionsPage(),
+};
+
+chrome.runtime.onMessage.addListener((request, sender, respond) => {
+  REQUESTS[request.type](request, sender.tab).then(respond);
   return true; // the answer comes later
 });
 
-/** {off: true}, {problem}, or {offensive} with a boolean for each text. */
-async function answer({ texts }, tab) {
-  const settings = await loadSettings();
-  // A frame follows the switch of the site in the address bar. The server's own page shows toxic text on purpose.
-  if (settings.sitesOff.includes(siteOf(tab)) || tab.url?.startsWith(`${settings.server}/`)) {
-    showProblem(tab, null);
-    return { off: true };
-  }
-  try {
-    const analyses = await analyze(texts, settings);
-    showProblem(tab, null);
-    return { offensive: analyses.map(SENSITIVITIES[settings.sensitivity]) };
-  } catch ({ message }) {
-    showProblem(tab, message);
-    return { problem: message };
-  }
-}
-
-function showProblem({ id: tabId }, problem) {
+async function showProblem({ id: tabId }, problem) {
+  const { dismissed } = await chrome.storage.session.get("dismissed");
   // The tab may have closed by now.
-  Promise.allSettled([
+  await Promise.allSettled([
+    chrome.tabs.sendMessage(tabId, { type: "notice", problem: problem === dismissed ? null : problem }, { frameId: 0 }),
     chrome.action.setBadgeBackgroundColor({ tabId, color: "#b3261e" }),
     chrome.action.setBadgeText({ tabId, text: problem ? "!" : "" }),
     chrome.action.setTitle({ tabId, title: problem ? `Umbrage is not checking this page. ${problem}` : "Umbrage" }),

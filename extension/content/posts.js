@@ -6,7 +6,10 @@ const FIELDS = [
   "[contenteditable]:not([contenteditable=false])",
   "[role=textbox], [role=searchbox], [role=combobox], [role=code]",
 ].join();
-const NOT_PROSE = "script, style, noscript, template, head, svg, iframe, object, canvas, video, audio";
+const NOT_PROSE = [
+  "script, style, noscript, template, head, svg, iframe, object, canvas, video, audio",
+  "time, relative-time, umbrage-notice",
+].join();
 
 /** The parent element, also across the edge of a shadow root. */
 function parentOf(node) {
@@ -45,7 +48,7 @@ function walk(node, visit) {
   for (const child of childrenOf(node)) walk(child, visit);
 }
 
-/** A block's own text, and the smallest element that holds all of it. */
+/** A block's own text, whole and in the `pieces` that its markup cuts it into, and the smallest element that holds all of it. */
 function readPost(block) {
   const pieces = [];
   let holder = null;
@@ -65,8 +68,10 @@ function readPost(block) {
   if (!isInsideUnread(block)) read(block);
   // An element without a box of its own cannot be blurred.
   while (holder && holder !== block && getComputedStyle(holder).display === "contents") holder = parentOf(holder);
-  return { text: pieces.join("").replace(/\s+/g, " ").trim(), holder };
+  return { text: tidy(pieces.join("")), pieces, holder };
 }
+
+const tidy = (text) => text.replace(/\s+/g, " ").trim();
 
 function commonAncestor(one, other) {
   const ancestors = new Set();
