@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from umbrage import Detector
+from umbrage import Detector, UmbrageError
 from umbrage.corpus.disguises import DISGUISES
 
 BLOCK = [
@@ -114,9 +114,9 @@ def test_the_lists_are_in_the_fingerprint_but_their_order_is_not(listed, detecto
     [
         ("grobnik", TypeError, "not one str"),
         (["grobnik", None], TypeError, r"block\[1\]"),
-        (["---"], ValueError, "nothing to match"),
-        (["https://spam.example"], ValueError, "handles and links"),
-        (["@spammer"], ValueError, "handles and links"),
+        (["---"], UmbrageError, "nothing to match"),
+        (["https://spam.example"], UmbrageError, "handles and links"),
+        (["@spammer"], UmbrageError, "handles and links"),
     ],
 )
 def test_a_list_that_cannot_work_is_refused(block, error, message):

@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,15 +18,15 @@ from umbrage.tables.values import json_text
 @click.command()
 @click.argument("texts", metavar="[TEXT]...", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line, with every field.")
+@click.option("--mask", is_flag=True, help="Print each text with its toxic words starred.")
 @encoding_option
 @detector_options
 def check(
     texts: tuple[str, ...],
     as_json: bool,
+    mask: bool,
     encoding: str,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
+    detection: dict[str, Any],
 ) -> None:
     """Judge each TEXT, or each line of standard input.
 
@@ -35,7 +35,7 @@ def check(
     """
     if not texts and sys.stdin.isatty():
         raise click.UsageError('Give a text, as in: umbrage check "You are an idiot"')
-    detector = Detector(model, threshold=threshold, threads=threads)
+    detector = Detector(**detection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     refused = False
@@ -49,9 +49,11 @@ def check(
             if as_json:
                 click.echo(json_text({"error": str(error)}))
             continue
-        click.echo(
-            json_text({"text": text, **analysis.to_dict()}).encode() if as_json else describe(text, analysis)
-        )
+        masked = {"masked": detector.mask_many([text], [analysis])[0]} if mask else {}
+        if as_json:
+            click.echo(json_text({"text": text, **masked, **analysis.to_dict()}).encode())
+        else:
+            click.echo(printable(masked["masked"]) if mask else describe(text, analysis))
     sys.exit(int(refused))
 
 

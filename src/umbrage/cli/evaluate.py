@@ -47,9 +47,7 @@ from umbrage.tables.values import json_text
 def evaluate(
     sources: tuple[str, ...],
     whole_scorecard: bool,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
+    detection: dict[str, Any],
     data: Path | None,
     split: Split,
     accept_terms: bool,
@@ -61,14 +59,12 @@ def evaluate(
     """Measure a model on data sets of the catalogue, such as olid, or on your own labelled files."""
     if bool(sources) == whole_scorecard:
         raise click.UsageError("Name data sets or labelled files, or else pass --scorecard.")
-    detector = Detector(model, threshold=threshold, threads=threads)
+    detector = Detector(**detection)
     about: dict[str, Any] = {"model": detector.name, "threshold": detector.threshold}
     if whole_scorecard:
         folder = locate(sets_for("toxicity"), data, accept_terms=accept_terms)
         with Console(stderr=True).status("Loading") as status:
-            bench = Bench(
-                detector, Detector(model, threshold=0.0, threads=threads), split, folder, status.update
-            )
+            bench = Bench(detector, detector.with_threshold(0), split, folder, status.update)
             tables = scorecard(bench)
         _print(about | {"split": split, "texts": bench.texts_read}, tables, as_json)
         return

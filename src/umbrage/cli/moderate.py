@@ -96,7 +96,7 @@ def try_policy(
     policy_file: Path | None,
     channel: str | None,
     earlier_offences: int,
-    **detection: Any,
+    detection: dict[str, Any],
 ) -> None:
     """Show what a policy would do with TEXTS. Nothing is sent or stored."""
     detector = Detector(**detection)
@@ -144,7 +144,7 @@ def _run(
     policy_file: Path | None,
     database: Path,
     retention_days: int | None,
-    **detection: Any,
+    detection: dict[str, Any],
 ) -> None:
     detector = Detector(**detection)
     policy = _read_policy(policy_file, detector, limits)

@@ -1,9 +1,10 @@
 """Options that several commands share, so that each is spelt and explained once."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import click
 
@@ -60,9 +61,53 @@ retention_option = click.option(
 )
 
 
+def _word_list_option(name: str, effect: str) -> Callable[[Command], Command]:
+    return click.option(
+        name,
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        multiple=True,
+        callback=lambda _context, _option, files: [
+            entry for file in files for entry in _read_word_list(file)
+        ],
+        help=f"Words and phrases, one a line, that {effect} make a text toxic.",
+    )
+
+
+def _read_word_list(file: Path) -> Iterator[str]:
+    try:
+        lines = file.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeError:
+        raise click.BadParameter(f"{file} is not UTF-8 text. Save it as that.") from None
+    for number, line in enumerate(lines, 1):
+        entry = line.strip(' \t,;"')  # as a spreadsheet leaves it
+        if any(separator in entry for separator in ",;\t"):
+            raise click.BadParameter(
+                f"line {number} of {file} has a comma, semicolon or tab. Give each entry a line of its own."
+                " A phrase matches without its commas."
+            )
+        yield entry
+
+
+_DETECTOR_OPTIONS = {
+    "model": model_option,
+    "threshold": threshold_option,
+    "threads": threads_option,
+    "allow": _word_list_option("--allow", "never"),
+    "block": _word_list_option("--block", "always"),
+}
+
+
 def detector_options(command: Command) -> Command:
-    """Adds `model`, `threshold` and `threads`, the arguments of `Detector`."""
-    return model_option(threshold_option(threads_option(command)))
+    """Adds the options of `Detector`. The command gets them as one argument, for `Detector(**detection)`."""
+
+    @wraps(command)
+    def gathering(**options: Any) -> Any:
+        detection = {name: options.pop(name) for name in _DETECTOR_OPTIONS}
+        return command(detection=detection, **options)
+
+    for option in reversed(_DETECTOR_OPTIONS.values()):
+        gathering = option(gathering)
+    return cast(Command, gathering)
 
 
 def table_options(command: Command) -> Command:

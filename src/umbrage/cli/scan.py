@@ -72,9 +72,7 @@ def scan(
     extent: float | None,
     fields: tuple[str, ...],
     verbatim: bool,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
+    detection: dict[str, Any],
     ray: str | None,
     quiet: bool,
     **reading: Any,
@@ -94,7 +92,7 @@ def scan(
     names = [name for listed in fields for name in listed.split(",")]
     wanted = ScanOptions(fields=names, keep=keep, extent=extent, verbatim=verbatim)
     if not ray and _is_one_table(files, output):
-        detector = Detector(model, threshold=threshold, threads=threads)
+        detector = Detector(**detection)
         _scan_one(files[0], output, output_format, detector, options, wanted, quiet)
         return
 
@@ -103,10 +101,7 @@ def scan(
     tasks, skipped = job.plan(files, output, options, wanted, output_format)
     for path in skipped:
         click.echo(printable(f"Skipped {path}: it is no table of texts."), err=True)
-    if ray:
-        outcomes = scan_on_ray(tasks, ray, model=model, threshold=threshold, threads=threads)
-    else:
-        outcomes = _scan_here(tasks, Detector(model, threshold=threshold, threads=threads), quiet)
+    outcomes = scan_on_ray(tasks, ray, detection) if ray else _scan_here(tasks, Detector(**detection), quiet)
     _follow(tasks, outcomes, quiet)
 
 

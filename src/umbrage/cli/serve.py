@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -44,9 +45,7 @@ def serve(
     queue_depth: int,
     review: Path | None,
     retention_days: int | None,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
+    detection: dict[str, Any],
 ) -> None:
     """Serve a web page, Umbrage's API, and stand-ins for Perspective and OpenAI moderation.
 
@@ -66,7 +65,7 @@ def serve(
         raise click.UsageError("--retention-days applies only with --review.")
     database = open_database(review, retention_days, settings) if review else None
     with listen(host, port, settings) as listener:
-        detector = Detector(model, threshold=threshold, threads=threads)
+        detector = Detector(**detection)
         app = create_app(detector, settings, database=database)
         address, port = listener.getsockname()[:2]
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"

@@ -1,8 +1,8 @@
 """From a file, raw or already scanned, to a report's contents."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from operator import methodcaller
 from pathlib import Path
@@ -37,9 +37,7 @@ class Request:
     label: str | None = None
     sampling: Sampling | None = None
     examples: int = 12
-    model: Path | None = None
-    threshold: float | None = None
-    threads: int | None = None
+    detection: Mapping[str, Any] = field(default_factory=dict)  # the arguments of `Detector`
 
 
 class Report(NamedTuple):
@@ -51,15 +49,18 @@ def build_report(
     path: Path, options: ReadOptions, request: Request, progress: Progress | None = None
 ) -> Report:
     """A sample that cannot correct the share does not cost the scan: see `numbers["not_corrected"]`."""
-    load_detector = cache(
-        lambda: Detector(request.model, threshold=request.threshold, threads=request.threads)
-    )
+    load_detector = cache(lambda: Detector(**request.detection))
+    threshold = request.detection.get("threshold")
     sample = read_sample(request.labelled, options.text_columns, request.label) if request.labelled else None
     with reopenable(path, options) as opened:
         with opened() as table:
             if not table.columns:
                 raise UmbrageError(f"{path} is empty.")
             scanned = {TOXIC_COLUMN, f"{RESULT_PREFIX}score"} <= set(_result_columns(table))
+            if scanned and (request.detection.get("allow") or request.detection.get("block")):
+                raise UmbrageError(
+                    f"{path} is scanned already. Scan it again with --allow and --block first."
+                )
             by = dict(_cell(table, name) for name in request.by)
             time_column, time = _cell(table, request.time) if request.time else (None, None)
             total = None if scanned else _checked_rows(table, time, request)
@@ -68,7 +69,7 @@ def build_report(
                 text=_text_reader(table) if request.examples or sample else lambda _row: "",
                 by=by,
                 time=time,
-                threshold=request.threshold,
+                threshold=threshold,
                 examples=request.examples,
                 sought={text_key(example.text) for example in sample.examples} if sample else (),
             )
@@ -79,9 +80,9 @@ def build_report(
     notes += [f"Left out {_rows(count)}. {why}" for why, count in tally.unjudged.most_common(5)]
     if not tally.rows:
         raise UmbrageError(" ".join([f"{path} has no row with a verdict to report on.", *notes]))
-    if request.model:
+    if request.detection.get("model"):
         check_same_model(tally, load_detector())
-    numbers = _numbers(tally, path.name, request.threshold if scanned else load_detector().threshold)
+    numbers = _numbers(tally, path.name, threshold if scanned else load_detector().threshold)
     if time_column:
         dates = timeline(tally.stamps.rows, request.date_order, request.period)
         numbers["time"] = {"column": time_column, **figures.over_time(tally, dates)}

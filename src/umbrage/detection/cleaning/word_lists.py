@@ -13,6 +13,7 @@ from umbrage.detection.cleaning.addresses import HANDLE, LINK
 from umbrage.detection.cleaning.ranges import Range, merged
 from umbrage.detection.cleaning.rewriting import Rewritten, pattern
 from umbrage.detection.cleaning.words import WORD_PART
+from umbrage.errors import UmbrageError
 
 # A word, or any other character that does more than keep words apart.
 _UNIT = pattern(rf"[{WORD_PART}--_]++|[^\s_,.^\p{{Pd}}]\p{{M}}*+|\.(?=\s)")
@@ -62,9 +63,9 @@ class WordLists:
     def _units_of_entry(self, phrase: str) -> list[str]:
         units = _units(self._clean(phrase).text)
         if not units:
-            raise ValueError(f"A word list holds {phrase!r}, which has nothing to match.")
+            raise UmbrageError(f"A word list holds {phrase!r}, which has nothing to match.")
         if HANDLE in units or (LINK in units and LINK not in _units(phrase)):
-            raise ValueError(f"A word list holds {phrase!r}, but handles and links cannot be matched.")
+            raise UmbrageError(f"A word list holds {phrase!r}, but handles and links cannot be matched.")
         return units
 
     def _find(self, text: str) -> Iterator[tuple[Range, bool]]:

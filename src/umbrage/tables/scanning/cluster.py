@@ -48,23 +48,23 @@ class Scanner:
 def scan_on_ray(
     tasks: Sequence[FileTask],
     address: str,
-    *,
-    model: Path | None,
-    threshold: float | None,
-    threads: int | None,
+    detection: dict[str, Any],
 ) -> Iterator[tuple[FileTask, Outcome]]:
-    """Yields files as they finish. Every node must see the files, and `model`, under the same paths."""
-    fingerprint = Detector(model, threshold=threshold).fingerprint
+    """Yields files as they finish. Every node must see the files, and the model, under the same paths."""
+    fingerprint = Detector(**detection).fingerprint
     with _connected(address) as ray:
         cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         # With fewer files than cores, each worker takes several.
-        threads = threads or max(1, min(max(cores), sum(cores) // len(tasks)))
+        threads = detection["threads"] or max(1, min(max(cores), sum(cores) // len(tasks)))
         workers = min(len(tasks), sum(count // threads for count in cores))
         if not workers:
             raise UmbrageError(
                 f"No node of the Ray cluster has {threads} cores. Add one, or lower --threads."
             )
-        recipe = {"model": model and model.resolve(), "threshold": threshold, "threads": threads}
+        recipe = detection | {
+            "model": detection["model"] and detection["model"].resolve(),
+            "threads": threads,
+        }
         outcomes = ray.data.from_items(
             [{"id": i} for i in range(len(tasks))], override_num_blocks=len(tasks)
         ).map(
