@@ -9,8 +9,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable
 from functools import partial
+from html import escape
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -18,11 +20,16 @@ import click
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
+from xopen import xopen
 
 from umbrage import Detector
 from umbrage.tables import open_table
 from umbrage.tables.formats import WRITABLE
-from umbrage.tables.scanning import scan_file
+from umbrage.tables.formats.packing import COMPRESSIONS
+from umbrage.tables.scanning import ScanOptions, scan_file
+
+EXPORTS = ["telegram.json", "whatsapp.txt", "wordpress.xml", "slack.zip"]
+KINDS = [*WRITABLE, *(f"jsonl.{name}" for name in COMPRESSIONS), *EXPORTS]
 
 # A child's peak memory starts from its parent's, so a small process has to start the scan.
 PEAK_OF_COMMAND = """import resource, subprocess, sys
@@ -30,7 +37,26 @@ subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))"""
 
 
+def save_export(texts: list[str], path: Path) -> Path:
+    messages = [{"type": "message", "text": text, "from_id": "1", "user": "1", "ts": "1"} for text in texts]
+    if path.suffix == ".json":
+        path.write_text(json.dumps({"chats": {"list": [{"name": "chat", "messages": messages}]}}))
+    elif path.suffix == ".txt":
+        path.write_text("".join(f"3/2/24, 09:00 - ann: {text}\n" for text in texts), encoding="utf-8")
+    elif path.suffix == ".xml":
+        comments = (f"<comment><comment_content>{escape(text)}</comment_content></comment>" for text in texts)
+        path.write_text(f"<rss><channel><item>{''.join(comments)}</item></channel></rss>", encoding="utf-8")
+    else:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("channels.json", "[]")
+            for start in range(0, len(messages), 100):
+                archive.writestr(f"channel{start}/2024-03-02.json", json.dumps(messages[start : start + 100]))
+    return path
+
+
 def save(texts: list[str], path: Path) -> Path:
+    if path.name.endswith(tuple(EXPORTS)):
+        return save_export(texts, path)
     rows = [
         {"id": number, "date": "2024-01-02", "author": f"user{number}", "text": text, "likes": number % 50}
         for number, text in enumerate(texts)
@@ -47,21 +73,21 @@ def save(texts: list[str], path: Path) -> Path:
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, delimiter="," if path.suffix == ".csv" else "\t").writerows(grid)
     else:
-        path.write_text(json.dumps(rows) if path.suffix == ".json" else "\n".join(map(json.dumps, rows)))
+        with xopen(path, "wt", threads=0) as file:
+            file.write(json.dumps(rows) if path.suffix == ".json" else "\n".join(map(json.dumps, rows)))
     return path
 
 
 def seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    """Of the processor's time, which other programs on the machine change least."""
+    start = time.process_time()
     job()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
-def whole_command(source: Path, output: Path) -> str:
+def peak_megabytes(source: Path, output: Path) -> str:
     scan = [sys.executable, "-m", "umbrage", "scan", "--quiet", str(source), "-o", str(output)]
-    start = time.perf_counter()
-    peak = int(subprocess.check_output([sys.executable, "-c", PEAK_OF_COMMAND, *scan]))
-    return f"{time.perf_counter() - start:.1f} s and {peak / 1e6:.0f} MB"
+    return f"{int(subprocess.check_output([sys.executable, '-c', PEAK_OF_COMMAND, *scan])) / 1e6:.0f} MB"
 
 
 @click.command(help=__doc__)
@@ -69,36 +95,35 @@ def whole_command(source: Path, output: Path) -> str:
 @click.option("--rows", default=5000, show_default=True)
 @click.option("--repeats", default=3, show_default=True, help="The quickest run counts.")
 @click.option(
-    "--larger",
-    "scaled",
-    type=click.Choice(WRITABLE),
-    multiple=True,
-    default=WRITABLE,
-    help="The formats in which to scan a file ten times larger too.  [default: all]",
+    "--kind", "kinds", type=click.Choice(KINDS), multiple=True, default=KINDS, help="[default: all]"
 )
-def main(table: Path, rows: int, repeats: int, scaled: tuple[str, ...]) -> None:
+@click.option("--memory/--no-memory", default=True, help="Scan a file ten times larger too.")
+def main(table: Path, rows: int, repeats: int, kinds: tuple[str, ...], memory: bool) -> None:
     with open_table(table) as opened:
         texts = [opened.text(row) for row in islice(opened, rows)]
-    detector = Detector()
+    detector = Detector(threads=1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        sources = {kind: save(texts, folder / f"in.{kind}") for kind in kinds}
+        outputs = {kind: folder / f"out.{'jsonl' if kind in EXPORTS else kind}" for kind in kinds}
+        first = kinds[0]
         jobs: dict[str, Callable[[], object]] = {
-            "library": lambda: sum(1 for _ in detector.analyze_many(texts))
+            "analyze_many": lambda: sum(1 for _ in detector.analyze_many(texts)),
+            "--fields score": partial(
+                scan_file, sources[first], outputs[first], detector, scan=ScanOptions(fields=["score"])
+            ),
+            **{kind: partial(scan_file, sources[kind], outputs[kind], detector) for kind in kinds},
         }
-        for suffix in WRITABLE:
-            source = save(texts, folder / f"in.{suffix}")
-            jobs[suffix] = partial(scan_file, source, folder / f"out.{suffix}", detector)
         # In turns, so that a busy spell of the machine falls on all alike.
         rounds = [{name: seconds(job) for name, job in jobs.items()} for _ in range(repeats)]
         best = {name: min(times[name] for times in rounds) for name in jobs}
-        print(f"analyze_many: {len(texts) / best['library']:,.0f} texts/s")
-        for suffix in WRITABLE:
-            line = f"{suffix:8} {best[suffix] / best['library']:.3f} times its time"
-            if suffix in scaled:
-                larger = save(list(islice(cycle(texts), 10 * len(texts))), folder / f"larger.{suffix}")
-                output = folder / f"out.{suffix}"
-                costs = [whole_command(source, output) for source in (folder / f"in.{suffix}", larger)]
-                line += f"; the command took {costs[0]}, and for ten times the rows {costs[1]}"
+        print(f"analyze_many: {len(texts) / best['analyze_many']:,.0f} texts/s on one core")
+        for kind in ("--fields score", *kinds):
+            line = f"{kind:15} {best[kind] / best['analyze_many']:.3f} times its time"
+            if memory and kind in sources:
+                larger = save(list(islice(cycle(texts), 10 * len(texts))), folder / f"larger.{kind}")
+                peaks = [peak_megabytes(source, outputs[kind]) for source in (sources[kind], larger)]
+                line += f"; the command took {peaks[0]}, and for ten times the rows {peaks[1]}"
             print(line, flush=True)
 
 

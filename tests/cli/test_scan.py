@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
@@ -135,6 +136,15 @@ def test_a_pattern_keeps_the_layout_below_its_first_wildcard():
     assert scan("in/**/part.*", "-o", "out", "--output-format", "jsonl.zst").exit_code == 0
     assert files_in("out") == ["a/part.jsonl.zst", "b/c/part.jsonl.zst"]
     assert scan("in/*/other.csv").stdout == scan("in.csv").stdout
+
+
+def test_the_masked_text_is_added_only_when_asked_for():
+    assert scan("in.csv", "-o", "masked.parquet", "--mask", "--fields", "toxic").exit_code == 0
+    clean, toxic, blank = pq.read_table("masked.parquet")["umbrage_masked"].to_pylist()
+    assert (clean, len(toxic), blank) == ("Thank you", len("You are a fucking idiot"), None)
+    assert "*****" in toxic
+    assert "idiot" not in toxic
+    assert "umbrage_masked" not in scan("masked.parquet").stdout
 
 
 def test_a_title_and_a_body_are_judged_together():

@@ -52,6 +52,7 @@ STANDARD_STREAM = Path("-")
     multiple=True,
     help="The results to add, such as score,kinds. The score alone is quickest.  [default: all]",
 )
+@click.option("--mask", is_flag=True, help="Add umbrage_masked: the text with its toxic words starred.")
 @click.option("--verbatim", is_flag=True, help="Put no apostrophe before CSV cells that look like formulas.")
 @column_option
 @table_options
@@ -70,6 +71,7 @@ def scan(
     output_format: str | None,
     keep: Literal["clean", "toxic"] | None,
     extent: float | None,
+    mask: bool,
     fields: tuple[str, ...],
     verbatim: bool,
     detection: dict[str, Any],
@@ -90,7 +92,7 @@ def scan(
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     options = ReadOptions(**reading)
     names = [name for listed in fields for name in listed.split(",")]
-    wanted = ScanOptions(fields=names, keep=keep, extent=extent, verbatim=verbatim)
+    wanted = ScanOptions(fields=names, keep=keep, extent=extent, mask=mask, verbatim=verbatim)
     if not ray and _is_one_table(files, output):
         detector = Detector(**detection)
         _scan_one(files[0], output, output_format, detector, options, wanted, quiet)

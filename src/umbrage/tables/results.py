@@ -31,8 +31,9 @@ FIELD_TYPES: dict[str, type] = {
     "threshold": float,
     "fingerprint": str,
 }
-RESULT_TYPES = {RESULT_PREFIX + name: kind for name, kind in FIELD_TYPES.items()}
-RESULT_COLUMNS = tuple(RESULT_TYPES)
+RESULT_COLUMNS = tuple(RESULT_PREFIX + name for name in FIELD_TYPES)
+MASKED_COLUMN = "umbrage_masked"  # only where it is asked for
+ALL_RESULT_COLUMNS = frozenset([*RESULT_COLUMNS, MASKED_COLUMN])
 TOXIC_COLUMN = "umbrage_toxic"
 ERROR_COLUMN = "umbrage_error"
 _ANALYSIS_FIELDS = {field.name for field in fields(Analysis)}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from umbrage.tables.results import RESULT_TYPES
+from umbrage.tables.results import ALL_RESULT_COLUMNS
 from umbrage.tables.table import Table
 from umbrage.tables.values import cell_text, fits_a_float
 
@@ -37,9 +37,9 @@ def survey(table: Table) -> Survey:
             if value is not None:
                 kind = str if type(value) is str else _kind(value)
                 seen.add(kind)
-                if kind is str and name not in RESULT_TYPES:
+                if kind is str and name not in ALL_RESULT_COLUMNS:
                     longest = max(longest, len(cell_text(value)))
-    own = {name: seen for name, seen in kinds.items() if name not in RESULT_TYPES}
+    own = {name: seen for name, seen in kinds.items() if name not in ALL_RESULT_COLUMNS}
     return Survey(rows, own, [table.labels.get(name, name) for name in own], longest)
 
 

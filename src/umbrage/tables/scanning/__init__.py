@@ -12,7 +12,7 @@ from umbrage.tables.formats import FORMATS, Source, load, output_type
 from umbrage.tables.formats.output import Output, ScannedRow
 from umbrage.tables.formats.write_text import stream_json_lines
 from umbrage.tables.opening import open_table, reopenable
-from umbrage.tables.results import ERROR_COLUMN, RESULT_TYPES, TOXIC_COLUMN
+from umbrage.tables.results import ALL_RESULT_COLUMNS, ERROR_COLUMN, TOXIC_COLUMN
 from umbrage.tables.scanning.judging import judge
 from umbrage.tables.scanning.options import ScanOptions
 from umbrage.tables.scanning.paths import check_output_path, refuse_output_inside, refuse_to_overwrite
@@ -161,7 +161,9 @@ def _scanned(
         if progress:
             progress(summary)
         if is_kept:
-            scanned = ScannedRow({name: value for name, value in row.items() if name not in RESULT_TYPES})
+            scanned = ScannedRow(
+                {name: value for name, value in row.items() if name not in ALL_RESULT_COLUMNS}
+            )
             scanned.update({name: cells[name] for name in results})
             scanned.position = position
             yield scanned

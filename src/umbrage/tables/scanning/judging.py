@@ -6,7 +6,7 @@ from typing import NamedTuple
 from umbrage.detection.detector import Detector
 from umbrage.detection.inputs import check_text
 from umbrage.errors import TextTooLongError
-from umbrage.tables.results import ERROR_COLUMN, TOXIC_COLUMN, result_cells
+from umbrage.tables.results import ERROR_COLUMN, MASKED_COLUMN, TOXIC_COLUMN, result_cells
 from umbrage.tables.scanning.workspace import Journal
 from umbrage.tables.table import Row, RowError, Table
 from umbrage.tables.values import chunks, size_of
@@ -48,18 +48,10 @@ def judge(
             yield Judged(entry.row, cells, is_resumed=False)
 
 
-def text_to_judge(table: Table, row: Row) -> str:
-    """Raises RowError where the row can get no verdict."""
-    try:
-        return check_text(table.text(row), MAX_DOCUMENT_CHARACTERS)
-    except TextTooLongError as error:
-        raise RowError(str(error)) from None
-
-
 def _entry(table: Table, row: Row) -> _Entry:
     try:
-        return _Entry(row, text_to_judge(table, row), None)
-    except RowError as error:
+        return _Entry(row, check_text(table.text(row), MAX_DOCUMENT_CHARACTERS), None)
+    except (RowError, TextTooLongError) as error:
         return _Entry(row, "", str(error))
 
 
@@ -74,11 +66,17 @@ def _results(texts: list[str], detector: Detector, columns: Sequence[str]) -> It
         "umbrage_fingerprint": detector.fingerprint,
         ERROR_COLUMN: None,
     }
+    limit = MAX_DOCUMENT_CHARACTERS
+    results: Iterable[Row]
     if set(columns) <= {_SCORE_COLUMN, TOXIC_COLUMN, *constants}:
-        scores = detector.score(texts, limit=MAX_DOCUMENT_CHARACTERS).tolist()
-        results: Iterable[Row] = ({_SCORE_COLUMN: s, TOXIC_COLUMN: s >= detector.threshold} for s in scores)
+        scores = detector.score(texts, limit=limit).tolist()
+        results = ({_SCORE_COLUMN: score, TOXIC_COLUMN: score >= detector.threshold} for score in scores)
+    elif MASKED_COLUMN in columns:
+        analyses = list(detector.analyze_many(texts, limit=limit))
+        masked = zip(analyses, detector.mask_many(texts, analyses, limit=limit), strict=True)
+        results = (result_cells(analysis) | {MASKED_COLUMN: text} for analysis, text in masked)
     else:
-        results = map(result_cells, detector.analyze_many(texts, limit=MAX_DOCUMENT_CHARACTERS))
+        results = map(result_cells, detector.analyze_many(texts, limit=limit))
     for cells in results:
         cells |= constants
         yield {name: cells[name] for name in columns}

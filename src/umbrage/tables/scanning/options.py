@@ -6,7 +6,7 @@ from typing import Literal
 
 from umbrage.errors import UmbrageError
 from umbrage.tables.columns import RESULT_PREFIX
-from umbrage.tables.results import FIELD_TYPES, TOXIC_COLUMN
+from umbrage.tables.results import FIELD_TYPES, MASKED_COLUMN, TOXIC_COLUMN
 from umbrage.tables.table import Row
 
 EXTENT_COLUMN = "umbrage_extent"
@@ -20,12 +20,14 @@ class ScanOptions:
         fields: the results to add, such as `["score"]`. The default is all. `error` is always added.
         keep: write only the clean rows, or only the toxic ones. A row with no verdict is neither.
         extent: for `keep`, a row is toxic only if at least this share of its text is.
+        mask: add the text with its toxic words starred.
         verbatim: write CSV cells without the apostrophe that keeps a spreadsheet from running them.
     """
 
     fields: Sequence[str] = ()
     keep: Literal["clean", "toxic"] | None = None
     extent: float | None = None
+    mask: bool = False
     verbatim: bool = False
 
     def __post_init__(self) -> None:
@@ -40,12 +42,13 @@ class ScanOptions:
     def results(self) -> dict[str, type]:
         """The columns to add, with their types."""
         names = [*self._field_names(), "error"] if self.fields else FIELD_TYPES
-        return {RESULT_PREFIX + name: FIELD_TYPES[name] for name in names}
+        results = {RESULT_PREFIX + name: FIELD_TYPES[name] for name in names}
+        return results | {MASKED_COLUMN: str} if self.mask else results
 
     @property
     def needed_columns(self) -> list[str]:
         """Those to add, and those that the summary and `keep` go by."""
-        return list({**self.results, TOXIC_COLUMN: bool, **({EXTENT_COLUMN: float} if self.extent else {})})
+        return list(dict.fromkeys([*self.results, TOXIC_COLUMN, *([EXTENT_COLUMN] if self.extent else [])]))
 
     def keeps(self, cells: Row) -> bool:
         if self.keep is None or cells[TOXIC_COLUMN] is None:
