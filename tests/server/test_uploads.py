@@ -68,6 +68,7 @@ def test_an_unreadable_file_gets_the_cause_and_is_not_kept(server, content, opti
     response = scan(server, content, **options)
     assert response.status_code == 400
     assert cause in response.json()["error"]["message"]
+    assert str(server.temporary) not in response.text
     assert not leftovers(server)
 
 
@@ -79,7 +80,7 @@ def test_a_small_file_that_unpacks_past_the_limits_is_refused(server, texts):
 
 
 def test_scans_are_limited_and_end_when_their_clients_leave(server, wait_until):
-    rows = "".join(f"remark {number}\n" for number in range(20_000))
+    rows = "".join(f"remark {number}\n" for number in range(5_000))
     address = server.url.removeprefix("http://")
     abandoned = 'umbrage_requests_total{route="/v1/scan",status="499"}'
     with (

@@ -5,6 +5,7 @@ import logging
 import time
 import traceback
 
+from anyio import CancelScope
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -44,7 +45,11 @@ class Gate:
         try:
             check_access(scope, headers, self._settings)
             limit = MAX_UPLOAD_BYTES if path == SCAN_PATH else MAX_BODY_BYTES
-            await self._app(scope, _limited(receive, int(headers.get("content-length", 0)), limit), answer)
+            receive_within_limit = _limited(receive, int(headers.get("content-length", 0)), limit)
+            if path.startswith(SCAN_PATH):
+                await _while_wanted(self._app, scope, receive_within_limit, answer)
+            else:
+                await self._app(scope, receive_within_limit, answer)
         except ClientDisconnect:
             pass
         except Exception as error:
@@ -55,6 +60,34 @@ class Gate:
             # The route's pattern and not the path, which is the caller's to fill.
             route = getattr(scope.get("route"), "path", "other")
             self._metrics.count_request(route, status or _CLIENT_LEFT, time.perf_counter() - started)
+
+
+async def _while_wanted(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Runs the app, and cancels it if the caller leaves before the answer is whole."""
+    watcher: asyncio.Task[None] | None = None
+
+    async def cancel_on_leaving() -> None:
+        await receive()  # after the body, the only message is that the caller has left
+        request.cancel()
+
+    async def receive_and_watch() -> Message:
+        nonlocal watcher
+        message = await receive()
+        if not watcher and not message.get("more_body"):
+            watcher = asyncio.create_task(cancel_on_leaving())
+        return message
+
+    async def send_and_stop_watching(message: Message) -> None:
+        if watcher and message["type"] == "http.response.body" and not message.get("more_body"):
+            watcher.cancel()
+        await send(message)
+
+    with CancelScope() as request:
+        try:
+            await app(scope, receive_and_watch, send_and_stop_watching)
+        finally:
+            if watcher:
+                watcher.cancel()
 
 
 def _safe_headers(path: str) -> dict[str, str]:

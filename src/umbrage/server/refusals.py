@@ -34,6 +34,10 @@ class Refusal(HTTPException):
         super().__init__(status, message, headers)
         self.code = code
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that a job in another process can refuse."""
+        return Refusal, (self.status_code, self.detail, self.code, self.headers), vars(self)
+
 
 def invalid(message: str, code: str = "invalid_request") -> Refusal:
     return Refusal(400, message, code)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import IO, Annotated
 
 from fastapi import APIRouter, Depends, Query, Request
-from starlette.requests import ClientDisconnect
 from starlette.responses import FileResponse
 
 from umbrage import Detector, UmbrageError
 from umbrage.server.metrics import Metrics
+from umbrage.server.processes import in_other_process
 from umbrage.server.refusals import busy, invalid, too_large
 from umbrage.server.settings import MAX_RUNNING_SCANS, MAX_UPLOAD_CHARACTERS, MAX_UPLOAD_ROWS
 from umbrage.tables import ReadOptions, open_table
@@ -65,15 +65,11 @@ def routes(detector: Detector, metrics: Metrics) -> APIRouter:
             sheet=sheet,
             header_row=header_row,
         )
-        try:
-            with tempfile.TemporaryFile(dir=folder) as upload:
-                kind = input_type(upload, options).format
-                output = folder / f"scanned.{kind if kind in WRITABLE else 'csv'}"
-                async for chunk in request.stream():
-                    upload.write(chunk)
-                summary = await _scan_while_wanted(request, upload, output, detector, options)
-        except UmbrageError as error:
-            raise invalid(str(error), "unreadable_file") from None
+        upload = folder / "upload"
+        with upload.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        output, summary = await in_other_process(_scan, upload, detector, options)
         metrics.count_texts(total=summary.rows - summary.failed, toxic=summary.toxic)
         headers = {SUMMARY_HEADER: _summary_header(summary)}
         return FileResponse(output, filename=output.name, media_type=_BYTES, headers=headers)
@@ -81,26 +77,17 @@ def routes(detector: Detector, metrics: Metrics) -> APIRouter:
     return router
 
 
-async def _scan_while_wanted(
-    request: Request, upload: IO[bytes], output: Path, detector: Detector, options: ReadOptions
-) -> ScanSummary:
-    # The body has been read, so the next message can only say that the client has left.
-    departure = asyncio.ensure_future(request.receive())
-
-    def stop_if_abandoned(_summary: ScanSummary) -> None:
-        if departure.done():
-            raise ClientDisconnect
-
-    def scan() -> ScanSummary:
-        upload.seek(0)
-        _check_size(upload, options)
-        upload.seek(0)
-        return scan_file(upload, output, detector, options, progress=stop_if_abandoned)
-
+def _scan(path: Path, detector: Detector, options: ReadOptions) -> tuple[Path, ScanSummary]:
+    """Gives the scanned file, which lies beside the upload. Whatever parses an upload belongs in here."""
     try:
-        return await asyncio.to_thread(scan)
-    finally:
-        departure.cancel()
+        with path.open("rb") as upload:
+            kind = input_type(upload, options).format
+            output = path.with_name(f"scanned.{kind if kind in WRITABLE else 'csv'}")
+            _check_size(upload, options)
+            upload.seek(0)
+            return output, scan_file(upload, output, detector, options)
+    except UmbrageError as error:
+        raise invalid(str(error), "unreadable_file") from None
 
 
 def _check_size(upload: IO[bytes], options: ReadOptions) -> None:
