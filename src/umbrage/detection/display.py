@@ -1,10 +1,33 @@
-"""Showing an analysis to a person: its words for targets, and the text cut at its marks."""
+"""Showing an analysis to a person: its words for kinds, groups and targets, and the text cut at its marks."""
 
 from itertools import groupby
 from typing import NamedTuple
 
 from umbrage.detection.analysis import Analysis, Span, TargetType
 
+CATEGORY_WORDS = {
+    "insult": "insult",
+    "threat": "threat",
+    "identity_attack": "identity attack",
+    "profanity": "profanity",
+    "sexual_explicit": "sexually explicit",
+    "severe": "severe",
+    "self_harm": "self-harm",
+}
+GROUP_WORDS = {
+    "women": "women",
+    "men": "men",
+    "gay": "gay people",
+    "trans": "trans people",
+    "black": "Black people",
+    "asian": "Asian people",
+    "ethnic": "a people, nation or caste",
+    "migrants": "migrants",
+    "muslims": "Muslims",
+    "jews": "Jews",
+    "religious": "people of a faith",
+    "disabled": "disabled people",
+}
 TARGET_WORDS: dict[TargetType | None, str] = {
     "individual": "a person",
     "group": "a group",

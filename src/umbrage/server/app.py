@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 
 from umbrage import Detector
 from umbrage.moderation.store import Database
-from umbrage.server import native, openai, perspective, review, uploads
+from umbrage.server import native, openai, perspective, review, uploads, words
 from umbrage.server.gate import Gate
 from umbrage.server.metrics import Metrics
 from umbrage.server.refusals import error_response, malformed
@@ -81,6 +81,7 @@ def create_app(
     if database:
         app.include_router(review.routes(database, STATIC))
     app.include_router(_own_routes(detector, settings, metrics, has_review_queue=bool(database)))
+    app.include_router(words.routes())
     app.mount("/static", StaticFiles(directory=STATIC))
 
     app.add_middleware(Gate, settings=settings, metrics=metrics)

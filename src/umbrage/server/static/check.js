@@ -1,12 +1,11 @@
 // Judging the text in the box as it is typed.
 
 import { postJson } from "./api.js";
-import { byId, element, markedText, say } from "./elements.js";
+import { byId, capitalised, element, markedText, say } from "./elements.js";
+import { CATEGORY_WORDS, TARGET_WORDS } from "./words.js";
 
 const TYPING_PAUSE_MS = 200;
 const HIGH_CATEGORY_SCORE = 0.5;
-const AIMS = { individual: "A person", group: "A group", other: "Something other than people" };
-const CATEGORY_NAMES = { identity_attack: "Identity attack", sexual_explicit: "Sexually explicit" };
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 
 const box = byId("text");
@@ -65,7 +64,7 @@ function showAnalysis(text, analysis) {
 
 function facts({ targeted, target_type, intensity, language }) {
   return [
-    targeted !== null && ["Aimed at", targeted ? (AIMS[target_type] ?? "Someone") : "Nobody"],
+    targeted !== null && ["Aimed at", targeted ? capitalised(TARGET_WORDS[target_type]) : "Nobody"],
     intensity !== null && ["Intensity", `${Math.round(intensity * 100)} of 100`],
     language !== null && ["Language", languageName(language)],
   ].filter(Boolean);
@@ -80,7 +79,7 @@ function languageName(code) {
 }
 
 function meter([category, score]) {
-  const name = CATEGORY_NAMES[category] ?? category[0].toUpperCase() + category.slice(1);
+  const name = capitalised(CATEGORY_WORDS[category]);
   const fill = element("span", "fill");
   fill.style.width = `${score * 100}%`;
   const parts = [element("span", "", name), element("span", "track", fill), element("span", "", percent(score))];

@@ -9,6 +9,8 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+export const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
+
 export function say(place, message, { isProblem = false } = {}) {
   place.textContent = message;
   place.classList.toggle("problem", isProblem);
