@@ -1,8 +1,11 @@
 """The words of a post that a service keeps as HTML."""
 
+import re
 from html.parser import HTMLParser
 
 _BLOCKS = {"p", "br", "li", "blockquote", "pre"}
+# A server adds this line to a post that quotes another. Any other words in that place are the author's.
+_QUOTE_LINK = re.compile(r"(RE|RT|QT): ?https?://\S+")
 
 
 def plain_text(html: str) -> str:
@@ -10,7 +13,9 @@ def plain_text(html: str) -> str:
     reader = _TextReader()
     reader.feed(html)
     reader.close()
-    return "\n".join(filter(None, map(str.strip, "".join(reader.pieces).split("\n"))))
+    lines = filter(None, map(str.strip, "".join(reader.pieces).split("\n")))
+    quotes = "quote-inline" in html
+    return "\n".join(line for line in lines if not (quotes and _QUOTE_LINK.fullmatch(line)))
 
 
 class _TextReader(HTMLParser):

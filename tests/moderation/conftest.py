@@ -1,4 +1,6 @@
+import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -15,47 +17,77 @@ from .mastodon_stand_in import MastodonStandIn
 from .stand_in import TOKEN
 
 
+class Process:
+    """A child of launch.py."""
+
+    def __init__(self, launcher, **job):
+        self._launcher, self._status = launcher, None
+        self._id = self._ask(job)
+
+    def poll(self):
+        if self._status is None:
+            self._status = self._ask(self._id)
+        return self._status
+
+    def wait(self):
+        deadline = time.monotonic() + 60
+        while self.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return self._status
+
+    def stop(self, how):
+        if self.poll() is None:
+            os.kill(self._id, how)
+        return self.wait()
+
+    def _ask(self, question):
+        print(json.dumps(question), file=self._launcher.stdin, flush=True)
+        return json.loads(self._launcher.stdout.readline())
+
+
 class Moderator:
     """`umbrage moderate` as a process of its own, and a reviewer who shares its database."""
 
-    def __init__(self, folder, detector, stand_in, arguments, ready):
+    def __init__(self, folder, launcher, detector, stand_in, arguments, ready):
+        self._launcher = launcher
         self._folder, self._stand_in, self._arguments, self._ready = folder, stand_in, arguments, ready
         self.processes = []
         self.database = Database(folder / "moderation.db")
         app = create_app(detector, Settings(api_key="key"), database=self.database)
         self.reviewer = TestClient(app, headers={"Authorization": "Bearer key"})
 
-    def launch(self, policy=None, *, token=TOKEN, sweep_seconds=0.2):
-        launcher = [
-            sys.executable,
-            Path(__file__).with_name("launch.py"),
-            self._stand_in.url,
-            str(sweep_seconds),
-        ]
-        command = [*launcher, "moderate", *self._arguments, "--threads", "1"]
+    def launch(self, policy=None, *options, token=TOKEN, sweep_seconds=0.1, pace_seconds=0):
+        arguments = ["moderate", *self._arguments, *options]
         if policy:
             (self._folder / "policy.toml").write_text(f"version = 1\n{policy}")
-            command += ["--policy", "policy.toml"]
-        environment = os.environ | {"MASTODON_TOKEN": token, "DISCORD_TOKEN": token, "no_proxy": "*"}
+            arguments += ["--policy", "policy.toml"]
         self._log = self._folder / f"{len(self.processes)}.log"
-        with self._log.open("w") as log:
-            process = subprocess.Popen(command, cwd=self._folder, env=environment, stdout=log, stderr=log)
+        self._log.touch()
+        process = Process(
+            self._launcher,
+            arguments=arguments,
+            folder=str(self._folder),
+            log=str(self._log),
+            environment={"MASTODON_TOKEN": token, "DISCORD_TOKEN": token, "no_proxy": "*"},
+            url=self._stand_in.url,
+            sweep_seconds=sweep_seconds,
+            pace_seconds=pace_seconds,
+        )
         self.processes.append(process)
         return process
 
-    def start(self, policy=None, **options):
-        process = self.launch(policy, **options)
+    def start(self, *arguments, **options):
+        process = self.launch(*arguments, **options)
         self.until(lambda: self._ready(self.log))
         return process
 
     def refusal(self, policy=None, **options):
-        assert self.launch(policy, **options).wait(60) == 1, self.log
+        assert self.launch(policy, **options).wait() == 1, self.log
         return self.log.splitlines()[-1]
 
     def kill(self):
         for process in self.processes:
-            process.kill()
-            process.wait()
+            process.stop(signal.SIGKILL)
 
     def until(self, condition):
         deadline = time.monotonic() + 60
@@ -76,6 +108,12 @@ class Moderator:
 
     def decided(self):
         return self.database.value("SELECT count(*) FROM decisions")
+
+    def source(self):
+        return self.database.query("SELECT * FROM sources")[0]
+
+    def notices(self):
+        return "\n".join(json.loads(self.source()["notices"]))
 
     def states(self):
         return [tuple(row) for row in self.database.query("SELECT kind, state FROM actions ORDER BY id")]
@@ -101,6 +139,13 @@ def _moderating(folder, *arguments):
             assert "Traceback" not in file.read_text() and "idiot" not in file.read_text(), file.read_text()
 
 
+@pytest.fixture(scope="session")
+def launcher():
+    command = [sys.executable, Path(__file__).with_name("launch.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        yield process
+
+
 @pytest.fixture
 def mastodon():
     with MastodonStandIn().serving() as stand_in:
@@ -114,13 +159,13 @@ def discord():
 
 
 @pytest.fixture
-def on_mastodon(tmp_path, detector, mastodon):
+def on_mastodon(tmp_path, launcher, detector, mastodon):
     def ready(log):
         return "Decisions are kept" in log and mastodon.streams
 
-    yield from _moderating(tmp_path, detector, mastodon, ["mastodon", mastodon.url], ready)
+    yield from _moderating(tmp_path, launcher, detector, mastodon, ["mastodon", mastodon.url], ready)
 
 
 @pytest.fixture
-def on_discord(tmp_path, detector, discord):
-    yield from _moderating(tmp_path, detector, discord, ["discord"], lambda log: "Caught up" in log)
+def on_discord(tmp_path, launcher, detector, discord):
+    yield from _moderating(tmp_path, launcher, detector, discord, ["discord"], lambda log: "Caught up" in log)

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import threading
+import time
 from contextlib import contextmanager
 
 from aiohttp import web
@@ -11,10 +12,11 @@ TOKEN = "t0ken.for-tests"
 
 
 class StandIn:
-    """Subclasses give `routes()`, `authorization`, `unauthorized()`, `forbidden()` and `rate_limited()`."""
+    """Subclasses give their routes, who may call them, and the answers for each kind of refusal."""
 
     def __init__(self):
         self.effects = []  # what was done to anyone, in order
+        self.requests = []  # each with the time at which it came
         self.forbid = []  # patterns of "METHOD /path" that get a 403
         self.hanging = threading.Event()
         self._mishaps = []
@@ -51,7 +53,8 @@ class StandIn:
     @web.middleware
     async def _misbehave(self, request, handler):
         line = f"{request.method} {request.path}"
-        if request.path != "/gateway" and request.headers.get("Authorization") != self.authorization:
+        self.requests.append((time.monotonic(), line))
+        if request.headers.get("Authorization") != self.authorization and not self.is_public(request):
             return self.unauthorized()
         if any(re.match(pattern, line) for pattern in self.forbid):
             return self.forbidden()

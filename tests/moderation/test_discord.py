@@ -1,8 +1,20 @@
+import json
+import signal
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from .discord_stand_in import ELSEWHERE, MEMBER, MODERATOR, REPORTS
+from .discord_stand_in import (
+    CONNECT,
+    ELSEWHERE,
+    HISTORY,
+    MANAGE_THREADS,
+    MEMBER,
+    MODERATOR,
+    REPORTS,
+    VIEW,
+    VOICE,
+)
 from .texts import HARMLESS, INSULT, WORSE, acting
 
 SEND, DELETE = "POST /api/channels", "DELETE /api/channels"
@@ -27,9 +39,8 @@ def test_by_default_it_reads_every_part_of_a_message_and_only_queues(discord, on
 
     on_discord.until(lambda: on_discord.decided() == 6)
     assert on_discord.queued() == [f"@user {WORSE} :angry:", WORSE, INSULT, f"Edited. {WORSE}"]
-    assert discord.identified == [33281]
-    process.terminate()
-    assert process.wait(30) == 0
+    assert discord.identified == [33281] and on_discord.notices() == ""
+    assert process.stop(signal.SIGTERM) == 0
     assert not discord.effects
 
 
@@ -118,6 +129,78 @@ def test_a_missing_permission_is_named_and_a_longer_timeout_is_kept(discord, on_
     assert not discord.effects
 
 
+def flagged(moderator):
+    rows = moderator.database.query("SELECT post FROM decisions WHERE post IS NOT NULL")
+    return sorted((post["author"], post["text"]) for post in (json.loads(row["post"]) for row in rows))
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_the_names_of_threads_are_judged_as_the_words_of_whoever_chose_them(discord, on_discord, live):
+    on_discord.start()
+    if not live:
+        on_discord.kill()
+    discord.open_thread(f"Title. {INSULT}")
+    discord.rename(discord.open_thread(HARMLESS), f"Renamed. {INSULT}", MODERATOR)
+    discord.open_thread(f"Thread. {INSULT}", on=discord.post(HARMLESS, MODERATOR))
+    # Discord suggests the start of the message as the name.
+    discord.open_thread(INSULT[:-1], MODERATOR, on=discord.post(f"**{INSULT}** Go away."))
+    if not live:
+        on_discord.start()
+    discord.post(WORSE)
+    on_discord.until(lambda: WORSE in on_discord.queued())
+    assert flagged(on_discord) == [
+        ("user2", f"**{INSULT}** Go away."),
+        ("user2", WORSE),
+        ("user2", f"Thread. {INSULT}"),
+        ("user2", f"Title. {INSULT}"),
+        ("user3", f"Renamed. {INSULT}"),
+    ]
+
+
+def test_a_rule_for_a_category_removes_a_title_and_keeps_the_thread(discord, on_discord):
+    discord.once("PATCH /api/channels", "drop after")
+    on_discord.start(f"{acting('warn', 'delete')}channels = ['teens']")
+    discord.post(INSULT)
+    thread = discord.open_thread(INSULT)
+    assert on_discord.settled(2) == [("warn", "done"), ("delete", "done")]
+    discord.rename(thread, INSULT, MEMBER)
+    assert on_discord.settled(4)[3] == ("delete", "done")
+    assert discord.kinds() == ["warn", "rename"] * 2
+    assert discord.threads[thread]["name"] == "Name removed" and thread in discord.messages
+
+
+def test_a_thread_cannot_take_the_name_of_an_exempt_channel(discord, on_discord):
+    on_discord.start(f"{acting('queue')}except_channels = ['#general']")
+    discord.post(WORSE)
+    discord.post(INSULT, channel=discord.open_thread("general"))
+    assert on_discord.until(on_discord.queued) == [INSULT]
+
+
+def test_what_the_bot_cannot_read_or_do_is_named_until_it_can(discord, on_discord):
+    discord.permissions, discord.requires_two_factors = VIEW | HISTORY, True
+    discord.post(HARMLESS, channel=VOICE)
+    on_discord.start(EVERYTHING)
+    notices = on_discord.notices()
+    for missing in (
+        "Manage Threads in #general",
+        "Connect in #lounge",
+        "Send Messages in #reports",
+        "Send Messages in Threads",
+        "Manage Messages",
+        "Timeout Members",
+        "Ban Members",
+        "two-factor",
+    ):
+        assert missing in notices and missing in on_discord.log
+    discord.post(INSULT)
+    assert ("delete", "failed") in on_discord.settled(5)
+    assert "owner" in on_discord.database.value("SELECT note FROM actions WHERE kind = 'delete'")
+
+    discord.grant(CONNECT | MANAGE_THREADS)
+    on_discord.until(lambda: "Connect" not in on_discord.notices())
+    assert "Manage Threads" not in on_discord.notices()
+
+
 def test_a_message_is_never_quoted_in_another_server(discord, on_discord):
     on_discord.start(f"report_channel = {ELSEWHERE}\n{acting('report')}")
     discord.post(INSULT)
@@ -128,5 +211,6 @@ def test_a_message_is_never_quoted_in_another_server(discord, on_discord):
 def test_mistakes_in_the_set_up_are_named(discord, on_discord):
     assert "DISCORD_TOKEN" in on_discord.refusal(token="wrong")
     assert "exempt_roles" in on_discord.refusal("exempt_roles = ['Moderater']")
+    assert "'tenes'" in on_discord.refusal(f"{acting('queue')}except_channels = ['tenes']")
     discord.allows_content = False
-    assert "Message Content Intent" in on_discord.refusal()
+    assert "Message Content Intent" in on_discord.refusal() and "10,000 users" in on_discord.log

@@ -1,9 +1,9 @@
 """From a post to a stored decision. Nothing here acts on anyone."""
 
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 
 from umbrage import Analysis, Decision, Detector, Policy
 from umbrage.detection.inputs import MAX_CHARACTERS
@@ -36,18 +36,26 @@ class Engine:
             if not post.text or post.written_at < self._journal.earliest or self._journal.recognises(post):
                 return
             analysis = None if too_long else self._detector.analyze(post.text)
-            decision = self._decide(post, analysis)
+        # Not under the lock, because a rate limit can make this wait for minutes.
+        roles = (
+            patiently(lambda: self._roles(post), self._journal) if self._needs_roles(post, analysis) else ()
+        )
+        with self.busy:
+            if self._journal.recognises(post):
+                return
+            offences = self._journal.other_offences(post, self._policy.offence_days)
+            decision = self._decide(post, analysis, roles, offences)
             self._journal.record(post, analysis, decision, self._detector.name)
         if decision.rules:
             log.info("%s post %s. %s", "Queued" if decision.queued else "Flagged", post.id, decision.reason)
 
-    def _decide(self, post: Post, analysis: Analysis | None) -> Decision:
+    def _needs_roles(self, post: Post, analysis: Analysis | None) -> bool:
+        """They cost a request, so only for a post that can match a rule, whatever its author's record."""
+        return bool(self._policy.exempt_roles and self._decide(post, analysis, (), sys.maxsize).rules)
+
+    def _decide(self, post: Post, analysis: Analysis | None, roles: Iterable[str], offences: int) -> Decision:
         if analysis is None:
             return _TOO_LONG
-        offences = self._journal.other_offences(post, self._policy.offence_days)
-        decide = partial(self._policy.decide, analysis, channel=post.channel, earlier_offences=offences)
-        decision = decide()
-        if not (decision.rules and self._policy.exempt_roles):
-            return decision
-        # Only now, because they cost a request.
-        return decide(roles=patiently(lambda: self._roles(post), self._journal))
+        return self._policy.decide(
+            analysis, channel=post.channel_names, roles=roles, earlier_offences=offences
+        )

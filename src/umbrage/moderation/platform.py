@@ -1,4 +1,4 @@
-"""What an adapter provides, and the three ways in which a call to a platform can go wrong."""
+"""What an adapter provides, and the ways in which a call to a platform can go wrong."""
 
 import logging
 import time
@@ -23,7 +23,7 @@ class RefusedError(UmbrageError):
 
 
 class GoneError(RefusedError):
-    """The post or the account no longer exists."""
+    """There is nothing to act on, as when the post or the account no longer exists."""
 
 
 class RateLimitError(UmbrageError):
@@ -32,6 +32,14 @@ class RateLimitError(UmbrageError):
     def __init__(self, platform: str, seconds: float) -> None:
         self.seconds = max(seconds, 1)
         super().__init__(f"{platform}'s rate limit is reached, for another {self.seconds:.0f} s.")
+
+
+class NotSentError(RateLimitError):
+    """The platform was out of reach before the request left, so it is safe to send later."""
+
+    def __init__(self, cause: UmbrageError) -> None:
+        self.seconds = 5 * FIRST_PAUSE_SECONDS
+        UmbrageError.__init__(self, str(cause))
 
 
 class NoAnswerError(UmbrageError):

@@ -12,6 +12,7 @@ class Post:
     id: str
     community: str  # a Mastodon host or a Discord server's ID; offences are counted within it
     channel: str = ""
+    channel_names: tuple[str, ...] = ()  # what a rule can call the place: names and IDs, the nearest first
     author_id: str
     author: str
     text: str

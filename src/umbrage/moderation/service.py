@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from urllib.parse import quote
 
 from filelock import FileLock, Timeout
@@ -16,6 +17,7 @@ from umbrage.moderation.store.journal import Journal
 from umbrage.moderation.store.outbox import Outbox
 
 _GRACE_SECONDS = 5
+_WAKE_SECONDS = 0.1
 
 
 def moderate(platform: Platform, detector: Detector, policy: Policy, database: Database) -> None:
@@ -43,6 +45,8 @@ def moderate(platform: Platform, detector: Detector, policy: Policy, database: D
         _announce(platform, detector, policy, database)
         for task in (*platform.loops(engine.see, journal), dispatcher.run, database.keep_forgetting):
             threading.Thread(target=guarded, args=[task], daemon=True).start()
+        while failures.empty():
+            time.sleep(_WAKE_SECONDS)  # on Windows, Ctrl-C cannot interrupt a wait for the queue
         raise failures.get()
     except KeyboardInterrupt:
         log.info("Stopped.")
@@ -57,6 +61,8 @@ def moderate(platform: Platform, detector: Detector, policy: Policy, database: D
 
 
 def _announce(platform: Platform, detector: Detector, policy: Policy, database: Database) -> None:
+    if "self_harm" not in detector.categories:
+        log.warning("This model cannot recognise self-harm, so such posts are judged like any other.")
     steps = [step for rule in policy.rules for step in rule.steps()]
     at_once = ", ".join(sorted({step.kind for step in steps if not step.needs_approval}))
     log.info("Moderating %s with %s.", platform.source, detector.name)

@@ -48,6 +48,12 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise UmbrageError("\n".join(mistakes))
         return policy
 
+    @property
+    def action_kinds(self) -> tuple[ActionKind, ...]:
+        """Every action that some rule can ask for."""
+        asked = {kind for rule in self.rules for _, kind in rule.keyed_actions()}
+        return tuple(kind for kind in ACTION_KINDS if kind in asked)
+
     def decide(
         self, analysis: Analysis, *, channel: Names = None, roles: Names = None, earlier_offences: int = 0
     ) -> Decision:

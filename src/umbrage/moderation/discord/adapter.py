@@ -1,6 +1,6 @@
 """Acting on Discord, and finding out afterwards whether an action happened."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -8,7 +8,7 @@ import discord
 
 from umbrage import Policy
 from umbrage.errors import UmbrageError
-from umbrage.moderation.discord import messages
+from umbrage.moderation.discord import messages, thread_names
 from umbrage.moderation.discord.client import Client
 from umbrage.moderation.discord.watcher import Watcher
 from umbrage.moderation.platform import GoneError, Loop, NoAnswerError, RefusedError
@@ -20,7 +20,7 @@ _TO_READ = "View Channel and Read Message History"
 _PERMISSIONS = {
     "report": "View Channel and Send Messages in report_channel",
     "warn": "Send Messages, or in a thread Send Messages in Threads",
-    "delete": "Manage Messages",
+    "delete": "Manage Messages, or for a thread's name Manage Threads",
     "timeout": "Timeout Members, and a role above the author's. Administrators cannot be timed out",
     "suspend": "Ban Members, and a role above the author's",
 }
@@ -40,12 +40,12 @@ class DiscordAdapter:
         def watch() -> None:
             self._client.online.wait()
             self._check_policy()
-            Watcher(self._client, see, journal, self._look_back).run()
+            Watcher(self._client, see, journal, self._policy, self._look_back).run()
 
         return [lambda: self._client.stay_connected(self._token), watch]
 
     def _check_policy(self) -> None:
-        """A misspelt role would expose the very people that it was meant to exempt."""
+        """A misspelt role or channel would expose the very people that it was meant to exempt or protect."""
         if not self._client.guilds:
             raise UmbrageError("The bot is in no Discord server yet. Invite it to yours first.")
         roles = _names([role for guild in self._client.guilds for role in guild.roles])
@@ -54,8 +54,15 @@ class DiscordAdapter:
                 raise UmbrageError(
                     f"Policy key exempt_roles: none of the bot's servers has a role {exempt!r}."
                 )
+        channels = _names([channel for guild in self._client.guilds for channel in guild.channels])
+        for rule in self._policy.rules:
+            for name in (*rule.channels, *rule.except_channels):
+                if not among([name], channels):
+                    raise UmbrageError(
+                        f"Policy rule {rule.name!r}: none of the bot's servers has a channel {name!r}."
+                    )
         channel = self._policy.report_channel
-        if channel and not self._client.get_channel(int(channel)):
+        if channel and not (str(channel).isdecimal() and self._client.get_channel(int(channel))):
             raise UmbrageError(
                 f"Policy key report_channel: none of the bot's servers has a channel {channel}."
             )
@@ -92,6 +99,8 @@ class DiscordAdapter:
             await self._channel(action).send(
                 messages.warning(action), nonce=nonce, allowed_mentions=only_the_author
             )
+        elif kind == "delete" and thread_names.is_name(post):
+            return await thread_names.remove_name(self._client, post, reason)
         elif kind == "delete":
             await self._channel(action).get_partial_message(int(post.id)).delete()
         elif kind == "timeout":
@@ -118,6 +127,8 @@ class DiscordAdapter:
             return _is_timed_out(await self._member(post), until)
         if kind in ("report", "warn"):
             return await self._was_sent(action, started - _CLOCK_SLACK)
+        if kind == "delete" and thread_names.is_name(post):
+            return await thread_names.thread_named(self._client, post) is None
         try:
             if kind == "delete":
                 await self._channel(action).fetch_message(int(post.id))
@@ -155,8 +166,8 @@ class DiscordAdapter:
         return await self._guild(post).fetch_member(int(post.author_id))
 
 
-def _names(roles: list[discord.Role]) -> set[str]:
-    return {name for role in roles for name in (role.name, str(role.id))}
+def _names(things: Iterable[discord.Role | discord.abc.GuildChannel]) -> set[str]:
+    return {name for thing in things for name in (thing.name, str(thing.id))}
 
 
 def _is_timed_out(member: discord.Member, until: datetime) -> bool:

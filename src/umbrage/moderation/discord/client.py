@@ -1,6 +1,7 @@
 """discord.py on a thread of its own, where neither the model nor the disk can stall its heartbeat."""
 
 import asyncio
+import copy
 import queue
 import threading
 from collections.abc import Coroutine
@@ -10,12 +11,14 @@ import aiohttp
 import discord
 
 from umbrage.errors import UmbrageError
+from umbrage.moderation.discord.rights import TWO_FACTORS
 from umbrage.moderation.platform import GoneError, NoAnswerError, RateLimitError, RefusedError, log
 
 Result = TypeVar("Result")
 
 _LONGEST_WAIT_SECONDS = 30.0  # discord.py sits out shorter rate limits itself, and logs them
 _BLOCKED_SECONDS = 600
+_TWO_FACTORS_REQUIRED = 60003
 _NETWORK_ERRORS = (OSError, aiohttp.ClientError)
 
 
@@ -28,7 +31,7 @@ class Client(discord.Client):
             max_messages=None,
             max_ratelimit_timeout=_LONGEST_WAIT_SECONDS,
         )
-        self.inbox: queue.SimpleQueue[discord.Message] = queue.SimpleQueue()
+        self.inbox: queue.SimpleQueue[discord.Message | discord.Thread] = queue.SimpleQueue()
         self.online = threading.Event()
         self.behind = threading.Event()  # there may be messages that the gateway will never send
 
@@ -40,6 +43,7 @@ class Client(discord.Client):
         except discord.PrivilegedIntentsRequired:
             raise UmbrageError(
                 "Switch on Message Content Intent, on the Bot page of Discord's developer portal."
+                " From 10,000 users on, Discord must approve that, and again each year."
             ) from None
         except (discord.DiscordException, *_NETWORK_ERRORS) as error:
             raise UmbrageError(f"Cannot connect to Discord: {error}") from None
@@ -61,6 +65,7 @@ class Client(discord.Client):
         except discord.RateLimited as error:
             raise RateLimitError("Discord", error.retry_after) from None
         except discord.Forbidden as error:
+            needs = TWO_FACTORS if error.code == _TWO_FACTORS_REQUIRED else needs
             raise RefusedError(f"Discord refused ({error.text}). The bot needs {needs}.") from None
         except discord.NotFound as error:
             raise GoneError(f"It is gone ({error.text}).") from None
@@ -93,6 +98,12 @@ class Client(discord.Client):
 
     async def on_message(self, message: discord.Message) -> None:
         self.inbox.put(message)
+
+    def dispatch(self, event: str, /, *arguments: Any, **keywords: Any) -> None:
+        if event == "thread_create":
+            # Copied at once: by the time a handler ran, someone else could have renamed it.
+            self.inbox.put(copy.copy(arguments[0]))
+        super().dispatch(event, *arguments, **keywords)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         self.inbox.put(event.message)

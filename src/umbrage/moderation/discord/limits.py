@@ -14,10 +14,10 @@ def limits(rule: Rule, policy: Policy) -> Iterator[Mistake]:
     for key, kind in rule.keyed_actions():
         if kind not in _ACTIONS:
             yield key, f"Discord offers no {kind!r}.{choose(_ACTIONS)}"
-        if kind == "report" and not isinstance(policy.report_channel, int):
+        if kind == "report" and not str(policy.report_channel).isdecimal():
             yield (
                 key,
-                "a report on Discord needs report_channel, a channel's ID as a number, above the rules.",
+                "a report on Discord needs report_channel, a channel's ID, above the first rule.",
             )
     if len(rule.message) > _MESSAGE_CHARACTERS:
         yield "message", f"on Discord it can have at most {_MESSAGE_CHARACTERS:,} characters."

@@ -25,11 +25,23 @@ def as_post(message: discord.Message, guild: discord.Guild) -> Post:
         id=str(message.id),
         community=str(guild.id),
         channel=str(message.channel.id),
+        channel_names=channel_names(message.channel),
         author_id=str(message.author.id),
         author=message.author.name,
         text=text,
         url=message.jump_url,
         written_at=(message.edited_at or message.created_at).timestamp(),
+    )
+
+
+def channel_names(channel: object) -> tuple[str, ...]:
+    """The names and IDs of the channel and its category. Not of a thread, which any member can name."""
+    if isinstance(channel, discord.Thread):
+        channel = channel.parent
+    if not isinstance(channel, discord.abc.GuildChannel):
+        return ()
+    return tuple(
+        name for place in (channel, channel.category) if place for name in (place.name, str(place.id))
     )
 
 

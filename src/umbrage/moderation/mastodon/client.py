@@ -19,7 +19,8 @@ _USUAL_RATE_LIMIT_SECONDS = 60
 class Client(threading.local):
     """Each thread gets its own connection, because Mastodon.py keeps the last answer's rate limit in it."""
 
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str | None = None) -> None:
+        self.url = url
         self.api = mastodon.Mastodon(
             api_base_url=url,
             access_token=token,

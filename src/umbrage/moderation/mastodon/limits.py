@@ -6,7 +6,6 @@ from umbrage import Policy
 from umbrage.policy.rules import Mistake, Rule, choose
 
 _ACTIONS = ("report", "warn", "limit", "suspend")
-_MESSAGE_CHARACTERS = 400  # with a mention in front, this fits a post's 500
 
 
 def limits(rule: Rule, policy: Policy) -> Iterator[Mistake]:
@@ -15,5 +14,3 @@ def limits(rule: Rule, policy: Policy) -> Iterator[Mistake]:
             yield key, f"Mastodon offers no {kind!r}.{choose(_ACTIONS)}"
     if rule.channels:
         yield "channels", "Mastodon has no channels, so the rule would never apply."
-    if len(rule.message) > _MESSAGE_CHARACTERS:
-        yield "message", f"on Mastodon it can have at most {_MESSAGE_CHARACTERS} characters."

@@ -6,6 +6,15 @@ from umbrage.html_text import plain_text
 from umbrage.moderation.records import Post
 
 
+def is_public(status: Any) -> bool:
+    """A private post reaches us only if it was sent to the bot's account. It is not the community's."""
+    return status.visibility in ("public", "unlisted")
+
+
+def is_remote(handle: str) -> bool:
+    return "@" in handle
+
+
 def as_post(status: Any, host: str) -> Post:
     parts = [
         status.spoiler_text,
