@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -188,3 +189,20 @@ def test_trying_a_policy_shows_the_outcome(tmp_path):
     lines = CliRunner().invoke(main, arguments).output.splitlines()
     assert "offence 2 by this author" in lines[1]
     assert lines[2::3] == ["  Outcome: queue, warn, suspend after approval", "  Outcome: nothing"]
+
+
+def test_the_guides_example_prints_what_it_says(tmp_path, monkeypatch, capsys, detector):
+    guide = (EXAMPLES.parent / "docs" / "policy.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", guide, re.S))
+    (tmp_path / "policy.toml").write_text(blocks["toml"])
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("umbrage.Detector", lambda: detector)
+    exec(blocks["python"])
+    assert capsys.readouterr().out.splitlines() == re.findall("# (.*)", blocks["python"])
+
+
+@pytest.mark.parametrize(("platform", "limits"), [("mastodon", mastodon_limits), ("discord", discord_limits)])
+def test_what_the_examples_leave_in_comments_loads_too(tmp_path, platform, limits):
+    example = (EXAMPLES / f"{platform}-policy.toml").read_text()
+    (path := tmp_path / "policy.toml").write_text(re.sub(r"(?m)^# (?=\[\[|\w+ = )", "", example))
+    assert Policy.load(path, limits=limits).rules[-1].names_self_harm
