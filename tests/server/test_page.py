@@ -1,10 +1,15 @@
+import os
 import re
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 INSULT = "You are a complete idiot, Sam."
+THREAT = "I will find you and I will kill you."
+LONG_PREAMBLE = "The beans did well this year.\n" * 40
+EXPORTS = Path(__file__).parents[1] / "tables" / "files"
 MARKUP = "😀 <img src=x onerror=alert(1)> <b>you</b> stupid idiot &amp; <script>alert(2)</script>"
 DROP = """([name, content]) => {
     const dataTransfer = new DataTransfer();
@@ -36,6 +41,27 @@ def page(browser, server):
     assert not faults
 
 
+def answer_with(page, fields):
+    """Changes the server's analyses, to show what not every model finds."""
+    page.route("**/v1/analyze", lambda route: route.fulfill(json=route.fetch().json() | fields))
+
+
+def choose(page, name, content):
+    content = content.encode() if isinstance(content, str) else content
+    page.locator("#file").set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+
+def expect_status(page, words):
+    expect(page.locator("#scan-status")).to_contain_text(words)
+    expect(page.locator("#scan-status")).not_to_contain_text("--")
+
+
+def downloaded(page, link):
+    with page.expect_download() as download:
+        page.locator(link).press("Enter")
+    return download.value.suggested_filename, download.value.path().read_text("utf-8-sig")
+
+
 def test_typing_shows_the_whole_analysis(page, detector):
     analysis = detector.analyze(INSULT)
     page.keyboard.press("Tab")
@@ -44,7 +70,9 @@ def test_typing_shows_the_whole_analysis(page, detector):
 
     expect(page.locator("#marked")).to_have_text(INSULT)
     expect(page.locator("#verdict")).to_have_text("Toxic")
-    expect(page.locator("#score")).to_contain_text(f"{analysis.score:.0%}")
+    expect(page.locator("#score")).to_contain_text(f"toxic from {detector.threshold:.2f}")
+    expect(page.locator("#kinds .tag")).to_have_count(len(analysis.kinds))
+    expect(page.locator("#care")).to_be_hidden()
     expect(page.locator("#facts")).to_contain_text(f"Intensity{analysis.intensity * 100:.0f} of 100")
     expect(page.locator(".meter")).to_have_count(len(analysis.categories))
     for kind, spans in (("toxic", analysis.spans), ("target", analysis.targets)):
@@ -54,6 +82,29 @@ def test_typing_shows_the_whole_analysis(page, detector):
     page.get_by_label("Check a text").fill("Thank you for the lovely photos.")
     expect(page.locator("#verdict")).to_have_text("Not toxic")
     expect(page.locator("#marked mark")).to_have_count(0)
+
+
+def test_the_page_goes_by_the_servers_kinds_groups_and_threshold(page, detector):
+    found = {"score": detector.threshold + 0.001, "categories": {"insult": 0.6, "identity_attack": 0.3}}
+    answer_with(page, found | {"kinds": ["identity_attack"], "groups": ["women", "trans"]})
+    page.get_by_label("Check a text").fill(INSULT)
+    expect(page.locator("#kinds")).to_have_text("Identity attack")
+    expect(page.locator(".meter.high")).to_have_text("Identity attack0.30")
+    expect(page.locator("#facts")).to_contain_text("AttacksWomen; trans people")
+    score, threshold = map(float, re.findall(r"0\.\d+", page.locator("#score").inner_text()))
+    assert score > threshold == pytest.approx(detector.threshold, abs=0.005)
+
+
+def test_self_harm_is_not_toxic_and_gets_a_caring_note(page):
+    answer_with(page, {"toxic": False, "categories": {"self_harm": 0.9}, "kinds": ["self_harm"]})
+    page.get_by_label("Check a text").fill("I do not want to live any more.")
+    expect(page.locator("#headline")).to_have_text("Not toxic Self-harm")
+    expect(page.locator("#care")).to_be_visible()
+
+
+def test_a_long_text_shows_its_first_mark(page):
+    page.get_by_label("Check a text").fill(f"{LONG_PREAMBLE}{INSULT}\n{LONG_PREAMBLE}")
+    expect(page.locator("#marked .toxic").first).to_be_in_viewport()
 
 
 def test_markup_stays_text_and_an_emoji_shifts_no_mark(page, detector):
@@ -88,34 +139,118 @@ def test_arabic_runs_right_to_left_and_fits_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_no_barrier(page, scheme):
-    page.emulate_media(color_scheme=scheme)
+def test_axe_finds_no_barrier_in_light_or_dark(page):
     page.get_by_role("button", name="English").click()
-    expect(page.locator("#verdict")).to_be_visible()
+    choose(page, "a.csv", f'text\n"{INSULT}"\n{THREAT}\n"{LONG_PREAMBLE}{INSULT}"\n')
+    expect(page.locator("#worst")).to_be_visible()
     page.get_by_text("Reading options").click()
-    results = Axe().run(page)
-    assert results.violations_count == 0, results.generate_report()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        results = Axe().run(page)
+        assert results.violations_count == 0, results.generate_report()
 
 
-def test_a_dropped_file_comes_back_scanned(page):
-    page.evaluate(DROP, ["<i>posts.csv", f'id,text\n1,"{INSULT}"\n2,Thank you.\n'])
-    expect(page.locator("#scan-status")).to_contain_text("Scanned 2 rows of the column “text”: 1 toxic.")
-    expect(page.locator("#download")).to_have_text("Download <i>posts-scanned.csv")
-    with page.expect_download() as download:
-        page.locator("#download").press("Enter")
-    header, first, _ = download.value.path().read_text("utf-8-sig").splitlines()
-    assert header.startswith("id,text,umbrage_")
-    assert first.startswith(f'1,"{INSULT}",')
+def test_a_dropped_file_shows_its_worst_texts_and_comes_back_with_a_report(page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    texts = [
+        INSULT,
+        "Thank you.",
+        f"@sam {MARKUP}",
+        *(f"Shut up, idiot {n}." for n in range(10)),
+        INSULT,
+        THREAT,
+    ]
+    rows = "".join(f'<b>{"w" * 70},"{text}"\n' for text in texts)
+    page.evaluate(DROP, ["<i>posts.csv", f"author,text\n{rows}"])
+    expect_status(page, "Scanned 15 rows of the column “text”: 14 toxic.")
+    worst = page.locator("#worst li")
+    expect(worst.first).to_contain_text(re.compile(f"Row 15<b>w.*Threat.*{THREAT}"))
+    expect(worst.first).to_be_in_viewport()
+    expect(worst).to_have_count(10)
+    page.get_by_role("button", name="Show more").click()
+    expect(worst).to_have_count(13)
+    expect(worst.filter(has_text=INSULT)).to_contain_text("Row 1 and 1 other")
+    expect(worst.filter(has_text=INSULT).locator("mark.toxic")).to_contain_text(["idiot"])
+    expect(worst.filter(has_text="@sam").locator(".quoted")).to_have_text(f"@sam {MARKUP}")
+    expect(page.locator("#findings :is(img, b, script)")).to_have_count(0)
+    expect(page.locator("#self-harm")).to_be_hidden()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    name, table = downloaded(page, "#download")
+    assert name.endswith("posts-scanned.csv")
+    assert table.startswith("author,text,umbrage_") and len(table.splitlines()) == 16
+    name, report = downloaded(page, "#report")
+    assert name.endswith("posts-report.html")
+    assert "&lt;i&gt;posts.csv" in report and "idiot" in report
 
 
-def test_a_file_that_needs_an_option_can_be_scanned_again(page):
-    content = "text\nTrès gentil\n".encode("cp1252")
-    page.locator("#file").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
-    expect(page.locator("#scan-status")).to_contain_text("--encoding")
-    page.get_by_label("Encoding").fill("cp1252")
-    page.keyboard.press("Enter")
-    expect(page.locator("#scan-status")).to_contain_text("Scanned 1 row ")
+def test_self_harm_is_listed_apart_and_a_missing_report_is_explained(page):
+    text = {"row": 4, "copies": 1, "kinds": ["self_harm"], "groups": [], "pieces": [{"text": "I give up."}]}
+    findings = {
+        **{"kinds": {}, "groups": {"jews": 1200}, "why_no_report": "This needs the 'report' extra."},
+        **{"worst": {"rows": 0, "texts": []}, "self_harm": {"rows": 3, "texts": [text]}},
+    }
+    script = """async (findings) => (await import("/static/scan-findings.js"))
+        .showFindings("chat.jsonl.gz", findings, new File([], "scanned.jsonl"), null)"""
+    page.evaluate(script, findings)
+    expect(page.locator("#self-harm")).to_contain_text(
+        re.compile("self-harm in 3 rows.*never a penalty.*I give up.*2 more", re.DOTALL), use_inner_text=True
+    )
+    expect(page.locator("#counts")).to_have_text("Groups attackedJews 1,200")
+    expect(page.locator("#download")).to_have_text("Download chat-scanned.jsonl")
+    expect(page.locator("#no-report")).to_contain_text("needs the 'report' extra")
+    expect(page.locator("#report")).to_be_hidden()
+    expect(page.locator("#worst")).to_be_hidden()
+
+
+@pytest.mark.parametrize("name", ["whatsapp_chat.txt", "RC_garden.zst"])
+def test_an_export_needs_no_options(page, name):
+    page.locator("#file").set_input_files(EXPORTS / name)
+    expect_status(page, "Scanned 6 rows")
+    expect(page.locator("#worst li")).to_have_count(2)
+
+
+def test_the_column_is_picked_by_its_sample_and_can_be_changed(page):
+    choose(page, "a.csv", f'one,two\nThank you for the lovely photos.,"{INSULT}"\n')
+    expect_status(page, "Which column holds the text?")
+    page.get_by_role("button", name="one Thank you for").click()
+    expect_status(page, "“one”: 0 toxic")
+    page.get_by_role("button", name="Use another column").click()
+    page.get_by_role("button", name=f"two {INSULT}").click()
+    expect_status(page, "“two”: 1 toxic")
+
+
+def test_the_encoding_is_picked_by_its_sample_and_belongs_to_one_file(page):
+    content = "text\nЗаткнись тупой идиот!\n"
+    choose(page, "a.csv", content.encode("cp1251"))
+    expect_status(page, "Which of these reads correctly?")
+    page.get_by_role("button", name="Cyrillic Заткнись").click()
+    expect(page.locator("#worst")).to_contain_text("Заткнись тупой идиот")
+    choose(page, "a.csv", content.replace("Заткнись", "Ты"))
+    expect(page.locator("#worst")).to_contain_text("Ты тупой идиот")
+
+
+def test_a_column_typed_beforehand_is_kept_for_the_next_file(page):
+    choose(page, "a.pdf", "%PDF")
+    expect_status(page, "name one under “Format”")
+    page.get_by_label("Text column").fill("remark")
+    choose(page, "b.csv", f'text,note\nThank you.,"{INSULT}"\n')
+    expect_status(page, "Found no text in a column called “remark”. Which column")
+
+
+def test_a_file_that_has_changed_on_disk_is_told_from_a_server_that_is_away(page, tmp_path):
+    (path := tmp_path / "a.csv").write_text("text\nHello\n")
+    page.route("**/v1/scan?*", lambda route: route.abort())
+    page.locator("#file").set_input_files(path)
+    expect_status(page, "The server does not answer")
+    page.unroute("**/v1/scan?*")
+
+    path.write_text(f"text\nHello\n{THREAT}\n")
+    os.utime(path, (1, 1))
+    page.get_by_role("button", name="Try again").click()
+    expect_status(page, "a.csv has changed or moved on disk")
+    page.locator("#file").set_input_files(path)
+    expect_status(page, "Scanned 2 rows")
 
 
 def test_a_file_past_the_limit_gets_the_reason(page, tmp_path):

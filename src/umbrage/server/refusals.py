@@ -33,6 +33,7 @@ class Refusal(HTTPException):
     ) -> None:
         super().__init__(status, message, headers)
         self.code = code
+        self.details: dict[str, Any] = {}  # further fields of the error, for programs
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that a job in another process can refuse."""
@@ -69,7 +70,7 @@ def error_response(path: str, error: HTTPException) -> Json:
     if path.startswith(_GOOGLE_PATHS):
         body = _google_error(status, message, code)
         return Json({"error": body}, body["code"], error.headers)
-    body = {"message": message, "code": code}
+    body = {"message": message, "code": code, **(error.details if isinstance(error, Refusal) else {})}
     if path == _OPENAI_PATH:
         body |= {"type": _OPENAI_TYPES.get(status, "invalid_request_error"), "param": None}
     return Json({"error": body}, status, error.headers)

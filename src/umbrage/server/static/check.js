@@ -1,11 +1,10 @@
 // Judging the text in the box as it is typed.
 
-import { postJson } from "./api.js";
-import { byId, capitalised, element, markedText, say } from "./elements.js";
-import { CATEGORY_WORDS, TARGET_WORDS } from "./words.js";
+import { call, postJson } from "./api.js";
+import { byId, capitalised, element, fact, kindTag, markedText, say, scrollToFirstMark } from "./elements.js";
+import { CATEGORY_WORDS, GROUP_WORDS, TARGET_WORDS } from "./words.js";
 
 const TYPING_PAUSE_MS = 200;
-const HIGH_CATEGORY_SCORE = 0.5;
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 
 const box = byId("text");
@@ -34,7 +33,7 @@ async function check() {
   checking = true;
   const text = box.value;
   try {
-    if (text.trim()) showAnalysis(text, await postJson("v1/analyze", { text }));
+    if (text.trim()) showAnalysis(text, ...(await Promise.all([postJson("v1/analyze", { text }), threshold()])));
     else showMessage(invitation);
   } catch (error) {
     showMessage(error.message, { isProblem: true });
@@ -44,29 +43,47 @@ async function check() {
   else byId("result").ariaBusy = "false";
 }
 
+/** Asked each time, since the server may have been started again with another. */
+async function threshold() {
+  return (await (await call("health")).json()).threshold;
+}
+
 function showMessage(message, options) {
   say(byId("message"), message, options);
   byId("headline").hidden = byId("details").hidden = Boolean(message);
 }
 
-function showAnalysis(text, analysis) {
+function showAnalysis(text, analysis, threshold) {
+  const { toxic, score, kinds, categories } = analysis;
   showMessage("");
-  byId("result").classList.toggle("toxic", analysis.toxic);
-  byId("verdict").textContent = analysis.toxic ? "Toxic" : "Not toxic";
-  byId("score").textContent = `${percent(analysis.score)} likely to be toxic`;
+  byId("result").classList.toggle("toxic", toxic);
+  byId("verdict").textContent = toxic ? "Toxic" : "Not toxic";
+  byId("kinds").replaceChildren(...kinds.filter((kind) => toxic || kind === "self_harm").map(kindTag));
+  byId("care").hidden = !kinds.includes("self_harm");
+  showScore(score, threshold);
   byId("marked").replaceChildren(markedText(text, analysis));
   byId("legend").hidden = !analysis.spans.length && !analysis.targets.length;
-  byId("facts").replaceChildren(
-    ...facts(analysis).map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value))),
+  byId("facts").replaceChildren(...facts(analysis));
+  byId("meters").replaceChildren(
+    ...Object.entries(categories).map(([category, value]) => meter(category, value, kinds.includes(category))),
   );
-  byId("meters").replaceChildren(...Object.entries(analysis.categories).map(meter));
+  scrollToFirstMark(byId("marked"));
 }
 
-function facts({ targeted, target_type, intensity, language }) {
+function showScore(score, threshold) {
+  // Rounding must not make a score below the threshold look equal to it.
+  const decimals = [2, 3].find((places) => score.toFixed(places) !== threshold.toFixed(places)) ?? 4;
+  byId("score").textContent = `Score ${score.toFixed(decimals)}; toxic from ${threshold.toFixed(decimals)}`;
+  byId("scale").style.setProperty("--score", score);
+  byId("scale").style.setProperty("--threshold", threshold);
+}
+
+function facts({ targeted, target_type, groups, intensity, language }) {
   return [
-    targeted !== null && ["Aimed at", targeted ? capitalised(TARGET_WORDS[target_type]) : "Nobody"],
-    intensity !== null && ["Intensity", `${Math.round(intensity * 100)} of 100`],
-    language !== null && ["Language", languageName(language)],
+    targeted !== null && fact("Aimed at", targeted ? capitalised(TARGET_WORDS[target_type]) : "Nobody"),
+    groups.length && fact("Attacks", capitalised(groups.map((group) => GROUP_WORDS[group]).join("; "))),
+    intensity !== null && fact("Intensity", `${Math.round(intensity * 100)} of 100`),
+    language !== null && fact("Language", languageName(language)),
   ].filter(Boolean);
 }
 
@@ -78,12 +95,15 @@ function languageName(code) {
   }
 }
 
-function meter([category, score]) {
-  const name = capitalised(CATEGORY_WORDS[category]);
-  const fill = element("span", "fill");
-  fill.style.width = `${score * 100}%`;
-  const parts = [element("span", "", name), element("span", "track", fill), element("span", "", percent(score))];
-  return element("div", score >= HIGH_CATEGORY_SCORE ? "meter high" : "meter", ...parts);
+/** Each category has a threshold of its own, so only the server can say whether a score is high. */
+function meter(category, score, isHigh) {
+  const made = element(
+    "div",
+    `meter ${category} ${isHigh ? "high" : ""}`,
+    element("span", "", capitalised(CATEGORY_WORDS[category])),
+    element("span", "track", element("span", "fill")),
+    element("span", "", score.toFixed(2)),
+  );
+  made.style.setProperty("--score", score);
+  return made;
 }
-
-const percent = (share) => `${Math.round(share * 100)}%`;

@@ -1,42 +1,49 @@
-// Sending a chosen or dropped file to be scanned, and offering the result for download.
+// Sending a chosen or dropped file to be scanned, and saying how that went.
 
 import { call } from "./api.js";
 import { byId, say } from "./elements.js";
+import { counted, hideFindings, showFindings } from "./scan-findings.js";
+import { forgetUsedOptions, inOwnWords, namesAnOption, offerChoices, takeOptions } from "./scan-options.js";
 
-const form = byId("scan");
-const download = byId("download");
 let file = null;
 let running = null;
+let waitsForKey = false;
 
 byId("file").addEventListener("change", ({ target }) => {
-  choose([...target.files]);
+  if (target.files.length) choose(target.files[0]);
   target.value = ""; // so that the same file, once mended, can be chosen again
 });
-form.addEventListener("submit", (event) => {
+byId("options-form").addEventListener("submit", (event) => {
   event.preventDefault();
   scan();
 });
+byId("retry").addEventListener("click", scan);
 byId("cancel").addEventListener("click", () => running.abort());
-document.addEventListener("keychange", () => download.hidden && scan());
+document.addEventListener("keychange", () => waitsForKey && scan());
 
 // The whole page takes a drop, since a near miss would make the browser leave it and open the file.
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    form.classList.toggle("dragging", type === "dragover");
-    if (type === "drop") choose([...event.dataTransfer.files]);
+    byId("scan").classList.toggle("dragging", type === "dragover");
+    if (type === "drop") takeDrop(event.dataTransfer);
   });
 }
 
-function choose(files) {
-  if (files.length > 1) say(byId("scan-status"), "Drop one file at a time.", { isProblem: true });
-  if (files.length !== 1) return;
-  // Options that were given for one file would misread the next.
-  if (file && file.name !== files[0].name) form.reset();
-  [file] = files;
+function takeDrop({ files, items }) {
+  const isFolder = [...items].some((item) => item.webkitGetAsEntry()?.isDirectory);
+  if (files.length === 1 && !isFolder) return choose(files[0]);
+  running?.abort();
+  running = null;
+  hideFindings();
+  showState("Drop one file at a time. To scan a folder, zip it first.", { isProblem: true });
+}
+
+function choose(chosen) {
+  forgetUsedOptions();
+  file = chosen;
   byId("again").disabled = false;
-  form.scrollIntoView({ block: "nearest" });
   scan();
 }
 
@@ -44,42 +51,67 @@ async function scan() {
   if (!file) return;
   running?.abort();
   const own = (running = new AbortController());
-  URL.revokeObjectURL(download.href);
-  download.hidden = true;
-  showState(`Scanning ${file.name}…`, { isRunning: true });
+  const options = takeOptions();
+  waitsForKey = false;
+  hideFindings();
+  showState(`Scanning ${file.name}…`, { control: "cancel" });
   try {
-    const response = await call(`v1/scan?${options()}`, { method: "POST", body: file, signal: own.signal });
-    offer(await response.blob(), response.headers);
-  } catch (error) {
+    const query = new URLSearchParams({ ...options, name: file.name, findings: true });
+    const response = await call(`v1/scan?${query}`, { method: "POST", body: file, signal: own.signal });
+    const answer = await response.formData();
+    const findings = JSON.parse(await answer.get("findings").text());
     if (own !== running) return;
-    if (own.signal.aborted) return showState("Cancelled.");
-    showState(error.message, { isProblem: true });
-    if (error.message.includes(" --")) byId("options").open = true;
+    showFindings(file.name, findings, answer.get("table"), answer.get("report"));
+    showSummary(JSON.parse(response.headers.get("Umbrage-Summary")), findings.columns);
+    byId("outcome").scrollIntoView({ block: "start", behavior: "smooth" });
+  } catch (error) {
+    // A browser refuses to send a file that has changed, and reports that as it would a lost connection.
+    const hasChanged = !error.status && !(await isReadable(file));
+    if (own !== running) return;
+    if (own.signal.aborted) showState("Cancelled.", { control: "retry" });
+    else if (hasChanged) showState(`${file.name} has changed or moved on disk. Choose it again.`, { isProblem: true });
+    else showFailure(error, options);
   }
 }
 
-function options() {
-  const given = [...new FormData(form)].filter(([, value]) => value !== "");
-  return new URLSearchParams({ format: file.name.split(".").pop(), ...Object.fromEntries(given) });
-}
+const isReadable = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
 
-function offer(table, headers) {
-  const { rows, toxic, failed, text_column, notes } = JSON.parse(headers.get("Umbrage-Summary"));
-  const [, suffix] = headers.get("Content-Disposition").match(/(\.\w+)"$/);
-  download.href = URL.createObjectURL(table);
-  download.download = `${file.name.replace(/\.[^.]*$/, "")}-scanned${suffix}`;
-  download.textContent = `Download ${download.download}`;
-  download.hidden = false;
+function showSummary({ rows, toxic, failed, text_column, notes }, columns) {
   const sentences = [
-    `Scanned ${rows.toLocaleString("en")} ${rows === 1 ? "row" : "rows"} of the column “${text_column}”:`,
-    `${toxic.toLocaleString("en")} toxic.`,
-    failed ? `No verdict for ${failed.toLocaleString("en")}: see umbrage_error.` : "",
-    ...notes,
+    `Scanned ${counted(rows, "row")} of the column “${text_column}”: ${toxic.toLocaleString("en")} toxic.`,
+    failed && `${counted(failed, "row")} got no verdict; the scanned file says why.`,
+    ...notes.map(inOwnWords),
   ];
-  showState(sentences.filter(Boolean).join(" "));
+  showState(sentences.filter(Boolean).join(" "), { control: columns.length > 1 && "other-column" });
+  byId("other-column").onclick = () => ask({ option: "column", choices: columns });
 }
 
-function showState(message, { isRunning = false, isProblem = false } = {}) {
+function showFailure({ status, message, question }, options) {
+  waitsForKey = status === 401;
+  if (question?.choices.length) {
+    const preambles = {
+      column: options.column && `Found no text in a column called “${options.column}”.`,
+      encoding: `${file.name} is saved in another encoding.`,
+    };
+    return ask(question, preambles[question.option]);
+  }
+  if (namesAnOption(message)) byId("options").open = true;
+  const isLasting = [400, 401, 413].includes(status);
+  showState(inOwnWords(message), { isProblem: true, control: !isLasting && "retry" });
+  if (waitsForKey) byId("key").focus();
+}
+
+function ask(question, preamble) {
+  showState("");
+  say(byId("scan-status"), [preamble, offerChoices(question)].filter(Boolean).join(" "));
+  byId("outcome").scrollIntoView({ block: "start", behavior: "smooth" });
+}
+
+/** `control` is the id of the one button that goes with this state. */
+function showState(message, { isProblem = false, control } = {}) {
   say(byId("scan-status"), message, { isProblem });
-  byId("scan-progress").hidden = byId("cancel").hidden = !isRunning;
+  for (const id of ["cancel", "retry", "other-column"]) byId(id).hidden = id !== control;
+  byId("scan-progress").hidden = control !== "cancel";
+  byId("choices").hidden = true;
+  byId("outcome").scrollIntoView({ block: "nearest" });
 }

@@ -50,6 +50,7 @@ class ScanSummary:
 
 
 Progress = Callable[[ScanSummary], None]
+RowObserver = Callable[[Table, Row], None]
 
 
 def scan_rows(table: Table, detector: Detector, *, scan: ScanOptions = _EVERYTHING) -> Iterator[Row]:
@@ -85,9 +86,12 @@ def scan_file(
     scan: ScanOptions = _EVERYTHING,
     to_format: str | None = None,
     progress: Progress | None = None,
+    on_row: RowObserver | None = None,
     part_of_job: bool = False,
 ) -> ScanSummary:
     """`output` appears only when it is whole. After a stop, the same call resumes.
+
+    `on_row` sees each row that is written, with its results.
 
     As `part_of_job`, the saved results stay until the caller calls `discard_workspace`, so that a job that
     is run again need not judge its finished files twice.
@@ -117,7 +121,7 @@ def scan_file(
                 verbatim=scan.verbatim,
                 has_every_row=scan.keep is None,
             )
-            write(_scanned(table, detector, scan, summary, progress, journal), target)
+            write(_scanned(table, detector, scan, summary, progress, journal, on_row), target)
             if summary.rows != surveyed.rows:
                 raise UmbrageError("The input changed during the scan. Once it is complete, scan it again.")
             # Among many files, an empty one or a chat's day of pictures is no sign of a misreading.
@@ -147,6 +151,7 @@ def _scanned(
     summary: ScanSummary,
     progress: Progress | None = None,
     journal: Journal | None = None,
+    on_row: RowObserver | None = None,
 ) -> Iterator[ScannedRow]:
     summary.text_column, summary.notes = table.text_column, table.notes
     results = list(scan.results)
@@ -166,4 +171,6 @@ def _scanned(
             )
             scanned.update({name: cells[name] for name in results})
             scanned.position = position
+            if on_row:
+                on_row(table, scanned)
             yield scanned
