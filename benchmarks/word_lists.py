@@ -24,7 +24,9 @@ def main(folder: Path) -> None:
     rng = Random(0)
     texts = [example.text for example in evaluation_examples(JIGSAW, "dev", folder)]
     # Words of the texts themselves, so that far more match than in real use.
-    entries = rng.sample(sorted({word for text in texts for word in text.split() if word.isalpha()} - {"URL"}), 10_000)
+    entries = rng.sample(
+        sorted({word for text in texts for word in text.split() if word.isalpha()} - {"URL"}), 10_000
+    )
     texts = rng.sample(texts, 500)
     plain, listed = Detector(threads=1), Detector(threads=1, allow=entries[:5_000], block=entries[5_000:])
     # The lists' own step is timed alone, since it is smaller than the noise in a whole run.

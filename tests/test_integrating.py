@@ -35,7 +35,9 @@ def assert_scored(scores):
     assert missing == 0 < thanks < 0.5 < insult
 
 
-@pytest.mark.parametrize(("heading", "table"), [("pandas", "frame"), ("polars", "frame"), ("Hugging Face", "rows")])
+@pytest.mark.parametrize(
+    ("heading", "table"), [("pandas", "frame"), ("polars", "frame"), ("Hugging Face", "rows")]
+)
 def test_tables(run, heading, table):
     assert_scored(run(heading)[table]["score"])
 

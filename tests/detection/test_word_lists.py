@@ -39,6 +39,7 @@ def blocked_in(text, detector):
         ("a <b>purple</b>\nmonday", ["purple</b>\nmonday"]),
         ("GrobNik, grob-nik, grobniiik, my_grobnik_7", ["GrobNik", "grob-nik", "grobniiik", "grobnik"]),
         ("p u r p l e m o n d a y", ["p u r p l e m o n d a y"]),
+        ("grobnik", ["grobnik"]),  # it is on both lists
         ("我喜欢吃香蕉。", ["香蕉"]),
         ("ฉันชอบกินกล้วยมาก", ["กล้วย"]),
         ("I like C++ and 🐖", ["C++", "🐖"]),

@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 
 from umbrage.detection.cleaning.rewriting import Change, Rewritten, pattern
 from umbrage.detection.cleaning.vocabulary import Vocabulary
@@ -58,16 +57,16 @@ def _flags_or_letters(run: str) -> str:
 
 
 def name_unknown_emoji(cleaned: Rewritten, vocabulary: Vocabulary) -> None:
-    """An emoji that the vocabulary lacks becomes a short name. In a flood of them, only the first ones do."""
+    """An emoji that the vocabulary lacks becomes a short name. In a flood of them, the later ones go."""
     if not cleaned.text.isascii() and _EMOJI.search(cleaned.text):
-        most = _FREE_NAMES + len(cleaned.text) // _CHARACTERS_PER_NAME
-        cleaned.change(islice(_names(cleaned.text, vocabulary), most))
+        cleaned.change(_names(cleaned.text, vocabulary))
 
 
 def _names(text: str, vocabulary: Vocabulary) -> Iterator[Change]:
-    for run in _EMOJI.finditer(text):
-        if not vocabulary.knows(run[1]):
-            yield *run.span(), f" {EMOJI_MARK} {_short_name(run[1])} "
+    most = _FREE_NAMES + len(text) // _CHARACTERS_PER_NAME
+    unknown = (run for run in _EMOJI.finditer(text) if not vocabulary.knows(run[1]))
+    for count, run in enumerate(unknown):
+        yield *run.span(), f" {EMOJI_MARK} {_short_name(run[1])} " if count < most else " "
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ahocorasick_rs import AhoCorasick
 
 from umbrage.detection.cleaning.addresses import HANDLE, LINK
-from umbrage.detection.cleaning.ranges import Range, merged
+from umbrage.detection.cleaning.ranges import Range, merged, overlaps
 from umbrage.detection.cleaning.rewriting import Rewritten, pattern
 from umbrage.detection.cleaning.words import WORD_PART
 from umbrage.errors import UmbrageError
@@ -49,16 +49,17 @@ class WordLists:
         found = list(self._find(text)) if self._entries else []
         if not found:
             return Screened(text, ())
-        blocked = [place for place, blocks in found if blocks]
         stretches = merged(place for place, blocks in found if not blocks)
 
         def is_excused(place: Range) -> bool:
             index = bisect_right(stretches, (place[0], len(text)))
             return index > 0 and place[1] <= stretches[index - 1][1] and stretches[index - 1] != place
 
+        blocked = merged(place for place, blocks in found if blocks and not is_excused(place))
+        allowed = (place for place in stretches if not overlaps(blocked, *place))
         without = Rewritten(text)
-        without.change((start, end, " " * (end - start)) for start, end in stretches)
-        return Screened(without.text, tuple(merged(place for place in blocked if not is_excused(place))))
+        without.change((start, end, " " * (end - start)) for start, end in allowed)
+        return Screened(without.text, tuple(blocked))
 
     def _units_of_entry(self, phrase: str) -> list[str]:
         units = _units(self._clean(phrase).text)
