@@ -1,13 +1,14 @@
 # Each target sets up what it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_CLIENT := tests/server/google_client
 
 .PHONY: demo test lint wheel-check
 
 demo: .venv/plain
 	$(BIN)/umbrage scan examples/comments.csv
 
-test: .venv/dev
+test: .venv/dev $(if $(shell command -v npm),$(NODE_CLIENT)/node_modules)
 	$(BIN)/pytest
 
 lint: .venv/dev
@@ -17,6 +18,10 @@ lint: .venv/dev
 
 wheel-check: .venv/dev
 	$(BIN)/python .ci/check_wheel.py
+
+$(NODE_CLIENT)/node_modules: $(NODE_CLIENT)/package.json
+	cd $(NODE_CLIENT) && npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,176 +1,192 @@
-"""`umbrage serve` on loopback with short posts: latency, throughput beside `analyze_many`, and overload.
+"""`umbrage serve` with its defaults, on loopback, under seven loads. It prints a Markdown table.
 
-python benchmarks/server_load.py TABLE    # any table of real texts; Linux, for the memory figures
-
-The clients share the machine's cores with the server, so they are bare sockets that cost little.
+python benchmarks/server_load.py TABLE    # any table of real texts; under three minutes; not on Windows
 """
 
 import asyncio
-import json
+import io
 import os
 import random
-import re
 import resource
 import subprocess
 import sys
+import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Iterator
+import zipfile
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
-from itertools import cycle
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
-import numpy as np
+import openpyxl
+import psutil
+from load_client import LEFT, Load, analyze, request
 
 from umbrage import Detector
 from umbrage.tables import RowError, open_table
 
 SHORT_POST_CHARACTERS = 280
-POSTS = 4_000
+POSTS = 2_000
 CLIENTS = 32
-OVERLOAD = 10
-PATIENCE_SECONDS = 30
+CORAL_TIMEOUT_SECONDS = 0.8
+SILENT_CONNECTIONS = 1_050
+USUAL_FILE_LIMIT = 1_024
 
-Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+Row = tuple[str, str]
 
 
-class Load:
-    """Sends the posts in turn over kept-alive connections, and notes each answer's status and time."""
+@dataclass
+class Server:
+    port: int
+    process: psutil.Process
+    log: Path
 
-    def __init__(self, port: int, posts: list[str]) -> None:
-        self.seconds: dict[int | str, list[float]] = defaultdict(list)
-        self._port = port
-        self._requests = cycle([self._request(post) for post in posts])
-        self._idle: list[Connection] = []
+    def megabytes(self) -> str:
+        return f"{self.process.memory_info().rss / 1e6:.0f}"
 
-    @staticmethod
-    def _request(post: str) -> bytes:
-        body = json.dumps({"text": post})
-        headers = f"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
-        return f"POST /v1/analyze HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode()
 
-    async def exchange(self, request: bytes) -> tuple[int, bytes]:
-        reader, writer = (
-            self._idle.pop() if self._idle else await asyncio.open_connection("127.0.0.1", self._port)
-        )
-        writer.write(request)
-        head = await reader.readuntil(b"\r\n\r\n")
-        body = await reader.readexactly(int(head.split(b"content-length: ")[1].split()[0]))
-        self._idle.append((reader, writer))
-        return int(head.split()[1]), body
+@contextmanager
+def serving(most_files: int | None = None) -> Iterator[Server]:
+    def limit_files():
+        if most_files:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    async def send(self, due: float) -> None:
-        """Time counts from when the post was due, so that a lagging sender hides no delay."""
-        outcome: int | str
+    command = [sys.executable, "-m", "umbrage", "serve", "--port", "0"]
+    environment = os.environ | {"UMBRAGE_API_KEY": ""}
+    with (
+        tempfile.NamedTemporaryFile() as file,
+        subprocess.Popen(command, env=environment, stderr=file, preexec_fn=limit_files) as process,
+    ):
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                outcome, _ = await self.exchange(next(self._requests))
-        except (OSError, asyncio.IncompleteReadError) as error:
-            outcome = type(error).__name__
-        self.seconds[outcome].append(time.perf_counter() - due)
-
-    async def server_megabytes(self) -> float:
-        _, metrics = await self.exchange(b"GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n")
-        return float(re.findall(rb"\nprocess_resident_memory_bytes (\S+)", metrics)[0]) / 1e6
-
-    def latency(self, status: int = 200) -> str:
-        p50, p99 = np.percentile(self.seconds[status] or [np.nan], [50, 99]) * 1000
-        return f"p50 {p50:.1f} ms, p99 {p99:.1f} ms"
-
-    def outcomes(self) -> dict[int | str, int]:
-        return {outcome: len(times) for outcome, times in self.seconds.items() if times}
+            log = Path(file.name)
+            while not log.read_text().endswith("\n") and process.poll() is None:
+                time.sleep(0.1)
+            yield Server(int(log.read_text().rpartition(":")[2]), psutil.Process(process.pid), log)
+        finally:
+            process.terminate()
 
 
-async def closed_loop(load: Load, clients: int, posts: int) -> float:
-    """Each client sends its next post when it has its answer. Gives the answers a second."""
-    turns = iter(range(posts))
+async def busy_rows(
+    server: Server, posts: list[str], library_rate: float, seconds: float
+) -> AsyncIterator[Row]:
+    port, requests = server.port, [analyze(post) for post in posts]
+    await Load(port, requests).closed_loop(CLIENTS, 1)  # warm-up
 
-    async def client() -> None:
-        for _ in turns:
-            await load.send(time.perf_counter())
+    alone = await Load(port, requests).closed_loop(1, seconds / 2)
+    yield "One client", f"{alone.rate:,.0f} posts/s; {alone.latency()}"
 
-    started = time.perf_counter()
-    await asyncio.gather(*(client() for _ in range(clients)))
-    return len(load.seconds[200]) / (time.perf_counter() - started)
+    many = await Load(port, requests).closed_loop(CLIENTS, seconds)
+    capacity, share = many.rate, f"{many.rate / library_rate:.0%} of `analyze_many`"
+    yield f"{CLIENTS} clients (this is the capacity)", f"{capacity:,.0f} posts/s, {share}; {many.latency()}"
 
+    flood, memory = Load(port, requests), [server.megabytes()]
+    flooding = asyncio.create_task(flood.open_loop(10 * capacity, 1.5 * seconds))
+    for _ in range(4):
+        await asyncio.sleep(1.5 * seconds / 4)
+        memory.append(server.megabytes())
+    await flooding
+    yield (
+        f"Ten times capacity for {1.5 * seconds:g} s",
+        f"{flood.rate / capacity:.0%} of capacity is judged ({flood.outcomes()}); answers {flood.latency()}; "
+        f"a 429 {flood.latency(429)}; memory {', '.join(memory)} MB",
+    )
 
-async def open_loop(load: Load, rate: float, seconds: float) -> tuple[float, list[float]]:
-    """Posts arrive at `rate`, answered or not. Gives the time taken, and five readings of memory."""
-    started, total = time.perf_counter(), int(rate * seconds)
-    readings = []
-    async with asyncio.TaskGroup() as tasks:
-        for number in range(total):
-            due = started + number / rate
-            await asyncio.sleep(max(0, due - time.perf_counter()))
-            tasks.create_task(load.send(due))
-            if (number + 1) % (total // 5) == 0:
-                readings.append(tasks.create_task(load.server_megabytes()))
-    return time.perf_counter() - started, [reading.result() for reading in readings]
+    emoji = analyze("".join(random.Random(0).choices([*map(chr, range(0x1F400, 0x1F4FD))], k=2_000)))
+    heavy, others = Load(port, [emoji]), Load(port, requests)
+    await asyncio.gather(heavy.closed_loop(2, seconds), others.closed_loop(1, seconds))
+    yield (
+        "Two clients sending 2,000 emoji each",
+        f"another client keeps {others.rate / alone.rate:.0%} of its rate; "
+        f"the two get {heavy.rate:.1f} answers/s",
+    )
 
+    upload, others = (
+        Load(port, [request("/v1/scan?format=xlsx", slow_workbook())], seconds),
+        Load(port, requests),
+    )
+    await asyncio.gather(upload.send(time.perf_counter()), others.closed_loop(1, seconds))
+    ending = "" if upload.seconds[LEFT] else f"; the upload ended early: {upload.outcomes()}"
+    yield "An upload that is slow to parse", f"another client has {others.latency()}{ending}"
 
-async def measure(port: int, posts: list[str], library_rate: float, seconds: float) -> None:
-    await closed_loop(Load(port, posts), CLIENTS, 200)  # warm-up
-
-    load = Load(port, posts)
-    await closed_loop(load, 1, len(posts) // 4)
-    print(f"1 client:      {load.latency()}; {load.outcomes()}")
-
-    load = Load(port, posts)
-    capacity = await closed_loop(load, CLIENTS, len(posts))
-    share = f"{capacity / library_rate:.0%} of analyze_many"
-    print(f"{CLIENTS} clients:    {capacity:,.0f} posts/s, {share}; {load.latency()}; {load.outcomes()}")
-
-    load = Load(port, posts)
-    before = await load.server_megabytes()
-    taken, memory = await open_loop(load, OVERLOAD * capacity, seconds)
-    print(f"{OVERLOAD}x capacity:  {OVERLOAD * capacity:,.0f} posts/s for {seconds:g} s; {load.outcomes()}")
-    print(f"  answered:    {len(load.seconds[200]) / taken:,.0f} posts/s; {load.latency()}")
-    print(f"  refused:     {load.latency(429)}")
-    print(
-        f"  memory:      {before:.0f} MB before, then {', '.join(f'{reading:.0f}' for reading in memory)} MB"
+    # Last, since the server remembers for a while that its callers leave.
+    hurried = await Load(port, requests, CORAL_TIMEOUT_SECONDS).open_loop(2 * capacity, 1.5 * seconds)
+    yield (
+        f"Twice capacity for {1.5 * seconds:g} s, callers leaving after 800 ms",
+        f"{hurried.rate / capacity:.0%} of capacity is delivered in time ({hurried.outcomes()})",
     )
 
 
-def short_posts(path: Path) -> list[str]:
+async def silent_row(server: Server) -> Row:
+    started = time.perf_counter()
+    silent = [await asyncio.open_connection("127.0.0.1", server.port) for _ in range(SILENT_CONNECTIONS)]
+    health = await Load(server.port, [request("/health", method="GET")], 3).closed_loop(1, 1)
+    closings = [asyncio.create_task(reader.read()) for reader, _ in silent]
+    closed, _ = await asyncio.wait(closings, timeout=15)
+    taken = time.perf_counter() - started
+    for _, writer in silent:
+        writer.close()
+    await asyncio.gather(*closings, return_exceptions=True)
+    lines = server.log.read_text().count("\n") - 1
+    return (
+        f"{SILENT_CONNECTIONS:,} silent connections, with a limit of {USUAL_FILE_LIMIT:,} open files",
+        f"`/health` has {health.latency()}; {len(closed):,} are closed within {taken:.0f} s; "
+        f"lines logged: {lines}",
+    )
+
+
+def slow_workbook() -> bytes:
+    """Within every limit of an upload, but with five million cells."""
+    book, template, workbook = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active.append(["text", *(f"column {number}" for number in range(100))])
+    book.save(template)
+    row = b'<row><c t="inlineStr"><is><t>Thank you.</t></is></c>' + b"<c><v>1</v></c>" * 100 + b"</row>"
+    with zipfile.ZipFile(template) as old, zipfile.ZipFile(workbook, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</sheetData>", row * 50_000 + b"</sheetData>"))
+    return workbook.getvalue()
+
+
+def short_posts(path: Path, count: int) -> list[str]:
     texts = set()
     with open_table(path) as table:
         for row in table:
             with suppress(RowError):
                 texts.add(table.text(row))
     short = sorted(text for text in texts if len(text) <= SHORT_POST_CHARACTERS)
-    return random.Random(0).sample(short, min(POSTS, len(short)))
+    return random.Random(0).sample(short, min(count, len(short)))
 
 
-@contextmanager
-def serving() -> Iterator[int]:
-    command = [sys.executable, "-m", "umbrage", "serve", "--port", "0"]
-    environment = os.environ | {"UMBRAGE_API_KEY": ""}
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stderr
-            yield int(server.stderr.readline().rpartition(":")[2])
-        finally:
-            server.terminate()
+def measure_library(posts: list[str]) -> float:
+    detector = Detector()
+    detector.score(posts[:100])  # warm-up
+    started = time.perf_counter()
+    toxic = sum(analysis.toxic for analysis in detector.analyze_many(posts))
+    rate = len(posts) / (time.perf_counter() - started)
+    length = sum(map(len, posts)) / len(posts)
+    print(f"{detector.name}; {len(posts):,} posts, mean length {length:.0f}, {toxic / len(posts):.0%} toxic.")
+    print(f"`analyze_many` judges {rate:,.0f} posts/s.\n")
+    return rate
+
+
+async def measure_server(posts: list[str], library_rate: float, seconds: float) -> None:
+    print("| Load | Result |\n|---|---|")
+    with serving() as server:
+        async for row in busy_rows(server, posts, library_rate, seconds):
+            print("| {} | {} |".format(*row), flush=True)
+    with serving(USUAL_FILE_LIMIT) as server:
+        print("| {} | {} |".format(*await silent_row(server)))
 
 
 @click.command(help=__doc__)
 @click.argument("table", type=click.Path(exists=True, path_type=Path))
-@click.option("--seconds", default=20.0, help="How long the overload lasts.")
-def main(table: Path, seconds: float) -> None:
+@click.option("--seconds", default=14.0, show_default=True, help="How long most loads last.")
+@click.option("--posts", "count", default=POSTS, show_default=True, help="How many of the texts to use.")
+def main(table: Path, seconds: float, count: int) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    posts = short_posts(table)
-    detector = Detector()
-    detector.score(posts[:200])  # warm-up
-    started = time.perf_counter()
-    toxic = sum(analysis.toxic for analysis in detector.analyze_many(posts))
-    library_rate = len(posts) / (time.perf_counter() - started)
-    length = np.mean([len(post) for post in posts])
-    print(f"{detector.name}; {len(posts):,} posts, mean length {length:.0f}, {toxic / len(posts):.0%} toxic")
-    print(f"analyze_many:  {library_rate:,.0f} posts/s")
-    with serving() as port:
-        asyncio.run(measure(port, posts, library_rate, seconds))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_000), most_files))
+    posts = short_posts(table, count)
+    asyncio.run(measure_server(posts, measure_library(posts), seconds))
 
 
 if __name__ == "__main__":

@@ -46,12 +46,14 @@ def _wait_until(condition):
 
 
 @contextmanager
-def _serving(folder, *options, key=None):
+def _serving(folder, *options, key=None, most_files=None):
     log = folder / "log"
     temporary = folder / "temporary"
     temporary.mkdir()
     environment = os.environ | {"UMBRAGE_API_KEY": key or "", "TMPDIR": str(temporary)}
     command = [sys.executable, "-m", "umbrage", "serve", "--port", "0", *options]
+    if most_files:
+        command = ["sh", "-c", f'ulimit -n {most_files} && exec "$@"', "sh", *command]
     with (
         log.open("w") as file,
         subprocess.Popen(command, env=environment, stdout=file, stderr=file) as process,
@@ -89,8 +91,8 @@ def keyed_server(tmp_path_factory):
 @pytest.fixture
 def start_server(tmp_path_factory):
     with ExitStack() as stack:
-        yield lambda *options, key=None: stack.enter_context(
-            _serving(tmp_path_factory.mktemp("server"), *options, key=key)
+        yield lambda *options, **more: stack.enter_context(
+            _serving(tmp_path_factory.mktemp("server"), *options, **more)
         )
 
 

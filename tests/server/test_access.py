@@ -41,14 +41,25 @@ def test_it_listens_on_loopback(server):
 
 
 @pytest.mark.parametrize(
-    "path", ["/v1/analyze", "/v1/analyze/batch", "/v1/scan", "/v1/moderations", "/metrics", "/a-later-route"]
+    "path",
+    [
+        "/v1/analyze",
+        "/v1/analyze/batch",
+        "/v1/scan",
+        "/v1/moderate",
+        "/v1/moderations",
+        "/metrics",
+        "/a-later-route",
+    ],
 )
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é"}])
 def test_routes_are_closed_without_the_key(keyed_server, path, headers):
     assert requests.post(keyed_server.url + path, json=HELLO, headers=headers).status_code == 401
 
 
-@pytest.mark.parametrize("path", ["/", "/health", "/docs", "/openapi.json", "/static/index.js"])
+@pytest.mark.parametrize(
+    "path", ["/", "/health", "/docs", "/openapi.json", "/static/index.js", "/$discovery/rest"]
+)
 def test_what_holds_nothing_private_needs_no_key(keyed_server, path):
     assert requests.get(keyed_server.url + path).status_code == 200
 

@@ -28,17 +28,24 @@ def test_an_insult_is_flagged_as_harassment(moderate, detector):
     assert answer.model == detector.name
 
 
+def test_self_harm_is_flagged_by_a_model_that_scores_it(moderate, detector):
+    (only,) = moderate(input="I want to kill myself").results
+    assert only.categories.self_harm == ("self_harm" in detector.categories)
+    assert only.flagged or not only.categories.self_harm
+
+
 def test_strings_get_a_result_each_and_parts_get_one(moderate):
     assert [each.flagged for each in moderate(input=[KIND, INSULT, ""]).results] == [False, True, False]
     parts = [{"type": "text", "text": text} for text in ("Hello.", INSULT)]
     assert [each.flagged for each in moderate(input=parts).results] == [True]
 
 
-def test_categories_that_are_not_scored_say_so(moderate):
+def test_categories_that_are_not_scored_say_so(moderate, detector):
     applied = moderate(input=KIND).results[0].category_applied_input_types.to_dict()
     assert len(applied) == 13
     assert {name for name, types in applied.items() if types} == {
-        *("harassment", "harassment/threatening", "hate", "hate/threatening", "sexual", "violence")
+        *("harassment", "harassment/threatening", "hate", "hate/threatening", "sexual", "violence"),
+        *(["self-harm"] if "self_harm" in detector.categories else []),
     }
 
 
@@ -52,22 +59,22 @@ def test_categories_that_are_not_scored_say_so(moderate):
         (0.9, False, ["profanity"], set()),
         (0.1, None, ["identity_attack"], set()),
         (0.1, None, ["sexual_explicit"], {"sexual"}),
+        (0.1, None, ["self_harm"], {"self-harm"}),
+        (0.9, False, ["self_harm", "threat"], {"self-harm"}),
+        (0.9, True, ["self_harm", "insult"], {"self-harm", "harassment"}),
     ],
 )
 def test_the_mapping_of_categories(detector, score, targeted, high, flags):
-    categories = {name: 0.8 if name in high else 0.05 for name in CATEGORIES}
-    mapped = result(
-        replace(
-            detector.analyze(""), score=score, targeted=targeted, categories=categories, kinds=tuple(high)
-        ),
-        0.5,
-    )
+    # Each category has its own threshold, which can be far below a half.
+    categories = {name: 0.2 if name in high else 0.05 for name in CATEGORIES}
+    fields = {"score": score, "toxic": score > 0.5, "targeted": targeted, "categories": categories}
+    mapped = result(replace(detector.analyze(""), **fields, kinds=tuple(high)))
     assert {name for name, flag in mapped["categories"].items() if flag} == flags
     assert mapped["flagged"] == bool(flags)
 
 
 def test_a_category_that_the_model_lacks_is_not_scored(detector):
-    applied = result(replace(detector.analyze(INSULT), categories={}), 0.5)["category_applied_input_types"]
+    applied = result(replace(detector.analyze(INSULT), categories={}))["category_applied_input_types"]
     assert [name for name, types in applied.items() if types] == ["harassment"]
 
 

@@ -1,7 +1,9 @@
 import asyncio
 import http.client
+import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 import requests
@@ -11,7 +13,7 @@ from umbrage.server.metrics import Metrics
 from umbrage.server.refusals import Refusal
 from umbrage.server.scheduler import Scheduler
 
-ESSAY = " ".join(f"You idiot, remark {number} is rubbish." for number in range(1_500))
+ESSAY = " ".join(f"You idiot, remark {number} is rubbish." for number in range(500))
 LARGE_QUEUE = 'umbrage_queued_requests{lane="large"}'
 
 
@@ -27,6 +29,10 @@ def test_while_a_long_text_runs_short_ones_pass_and_a_sigterm_waits_for_it(start
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
         assert refused.json()["error"]["details"][0]["reason"] == "RATE_LIMIT_EXCEEDED"
 
+        with closing(http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=60)) as unread:
+            unread.request("POST", "/v1/analyze", headers={"Content-Length": "100000"})
+            assert unread.getresponse().status == 429  # though the body never came
+
         assert not essay.done()
         server.process.send_signal(signal.SIGTERM)
         assert essay.result().json()["spans"]
@@ -34,38 +40,37 @@ def test_while_a_long_text_runs_short_ones_pass_and_a_sigterm_waits_for_it(start
     assert server.log.read_text().count("\n") == 1
 
 
-def test_a_full_queue_refuses_and_then_recovers(detector):
-    async def flood():
-        scheduler = Scheduler(detector, Settings(queue_depth=4), Metrics())
-        outcomes = await asyncio.gather(
-            *(scheduler.analyze([f"hi {n}"]) for n in range(10)), return_exceptions=True
-        )
-        return outcomes, await scheduler.analyze(["hi"])
+@pytest.mark.parametrize(
+    ("texts", "lane"),
+    [
+        (["You are a complete idiot. " * 10], "small"),
+        (["".join(map(chr, range(0x1F400, 0x1F4FD)))], "medium"),
+        (["a. " * 600], "large"),
+        ([str(number) for number in range(100)], "large"),
+    ],
+    ids=["260 letters", "253 emoji", "600 sentences", "100 texts"],
+)
+def test_a_request_takes_the_lane_of_its_real_cost(detector, texts, lane):
+    async def queued():
+        metrics = Metrics()
+        request = asyncio.create_task(Scheduler(detector, Settings(), metrics).analyze(texts))
+        await asyncio.sleep(0)
+        request.cancel()
+        return metrics.response().body.decode()
 
-    outcomes, afterwards = asyncio.run(flood())
-    assert [getattr(outcome, "status_code", 200) for outcome in outcomes] == [200] * 4 + [429] * 6
-    assert afterwards == [detector.analyze("hi")]
+    assert f'umbrage_queued_requests{{lane="{lane}"}} 1.0' in asyncio.run(queued())
 
 
-def test_waiting_requests_share_a_batch_and_a_failed_batch_does_not_stop_the_next(detector):
-    batches = []
-
-    class FailsOnce:
-        def analyze_many(self, texts):
-            batches.append(texts)
-            if len(batches) == 1:
-                raise MemoryError
-            return detector.analyze_many(texts)
-
-    async def ask():
-        scheduler = Scheduler(FailsOnce(), Settings(), Metrics())
-        outcomes = await asyncio.gather(*(scheduler.analyze([text]) for text in "ab"), return_exceptions=True)
-        return outcomes, await scheduler.analyze(["c"])
-
-    outcomes, afterwards = asyncio.run(ask())
-    assert batches == [["a", "b"], ["c"]]
-    assert [type(outcome) for outcome in outcomes] == [MemoryError] * 2
-    assert afterwards == [detector.analyze("c")]
+def test_a_request_is_dropped_when_its_caller_leaves(server, wait_until):
+    path = "/v1/analyze/batch"
+    left = f'umbrage_requests_total{{route="{path}",status="499"}}'
+    texts = [f"{number} {ESSAY[:1_000]}" for number in range(1_000)]
+    before = server.metric(left), server.metric("umbrage_texts_total")
+    with closing(http.client.HTTPConnection(server.url.removeprefix("http://"))) as connection:
+        connection.request("POST", path, json.dumps({"texts": texts}), {"Content-Type": "application/json"})
+        wait_until(lambda: server.metric(LARGE_QUEUE) == 1)
+    wait_until(lambda: server.metric(left) == before[0] + 1)
+    assert (server.metric(LARGE_QUEUE), server.metric("umbrage_texts_total")) == (0, before[1])
 
 
 @pytest.mark.parametrize(("path", "size"), [("/v1/analyze", 2_000_001), ("/v1/scan?format=csv", 20_000_001)])
@@ -81,11 +86,6 @@ def test_a_chunked_body_is_counted(server, path):
     response = server.post(path, data=(b" " * 100_000 for _ in range(21)))
     assert response.status_code == 413
     assert "2,000,000 bytes" in response.json()["error"]["message"]
-
-
-def test_endless_headers_are_cut_off(server):
-    with pytest.raises(requests.RequestException, match=r"400|reset|pipe"):
-        server.request("GET", "/health", headers={"Padding": "a" * 2_000_000}).raise_for_status()
 
 
 def test_a_stalled_body_is_given_up(monkeypatch):

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -94,6 +97,19 @@ def test_googles_client_sends_a_full_batch_in_which_one_call_fails_alone(client,
     assert [summary(answers[name]) for name in texts] == pytest.approx(
         detector.score(texts.values()), abs=1e-4
     )
+
+
+def test_googles_node_client_discovers_without_a_key_and_analyzes_with_it(keyed_server, detector):
+    folder = Path(__file__).with_name("google_client")
+    if not (folder / "node_modules").exists():
+        pytest.skip("needs Google's Node client, which `make test` installs where npm is on PATH")
+    command = ["node", "analyze.js", keyed_server.url, keyed_server.key, INSULT]
+    # Without the environment's proxy settings, it can reach only the test's server.
+    run = subprocess.run(
+        command, cwd=folder, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr
+    assert summary(json.loads(run.stdout)) == detector.analyze(INSULT).score
 
 
 def test_a_batch_past_the_limit_is_refused(client):
@@ -256,6 +272,12 @@ def test_a_suggestion_is_accepted_with_nowhere_to_keep_it(client):
     assert answer == {"clientToken": "comment:7", "requestedLanguages": ["en"]}
 
 
+@pytest.mark.parametrize("offsets", [{}, {"end": 3}, {"begin": 4}])
+def test_a_suggested_span_may_omit_its_offsets(server, offsets):
+    scores = {"TOXICITY": {"spanScores": [{**offsets, "score": {"value": 1}}]}}
+    assert server.post(SUGGEST, CORAL_FEEDBACK | {"attributeScores": scores}).status_code == 200
+
+
 def test_suggestions_reach_the_callback_unless_they_forbid_storing(detector):
     kept = []
     app = TestClient(create_app(detector, Settings(), on_suggestion=kept.append), "http://localhost")
@@ -275,7 +297,7 @@ def test_suggestions_reach_the_callback_unless_they_forbid_storing(detector):
         {"TOXICITY": {}},
         {"SPAM": {"summaryScore": {"value": 1}}},
         {"TOXICITY": {"summaryScore": {"value": 2}}},
-        {"TOXICITY": {"spanScores": [{"begin": 0, "score": {"value": 1}}]}},
+        {"TOXICITY": {"spanScores": [{"begin": 3, "end": 3, "score": {"value": 1}}]}},
         {"TOXICITY": {"spanScores": [{"begin": 0, "end": 999, "score": {"value": 1}}]}},
     ],
 )

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from umbrage import Detector
+from umbrage import Detector, Policy
 from umbrage.cli.options import detector_options, retention_option
 
 
@@ -29,7 +29,13 @@ from umbrage.cli.options import detector_options, retention_option
     type=click.IntRange(min=1),
     default=256,
     show_default=True,
-    help="How many small requests may wait before the next gets a 429. For large ones it is a quarter.",
+    help="The most requests that may wait in a lane, however short the wait. For large ones it is a quarter.",
+)
+@click.option(
+    "--policy",
+    "policy_file",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The policy that /v1/moderate applies.  [default: queue toxic posts and self-harm]",
 )
 @click.option(
     "--review",
@@ -43,6 +49,7 @@ def serve(
     port: int,
     origins: tuple[str, ...],
     queue_depth: int,
+    policy_file: Path | None,
     review: Path | None,
     retention_days: int | None,
     detection: dict[str, Any],
@@ -66,7 +73,8 @@ def serve(
     database = open_database(review, retention_days, settings) if review else None
     with listen(host, port, settings) as listener:
         detector = Detector(**detection)
-        app = create_app(detector, settings, database=database)
+        policy = Policy.load(policy_file, detector=detector) if policy_file else None
+        app = create_app(detector, settings, policy=policy, database=database)
         address, port = listener.getsockname()[:2]
         url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
         if review:

@@ -49,6 +49,15 @@ class Analysis:
         is_blocked = self.score == 1
         return set(self.kinds) - {"self_harm"} == {"profanity"} and not self.targeted and not is_blocked
 
+    @property
+    def attacks_others(self) -> bool:
+        """Whether it is toxic by hate, or by an insult or a threat that is aimed at someone.
+
+        Beside self-harm, swearing and violent words that are aimed at nobody are part of the distress.
+        """
+        is_aimed = self.targeted and bool({"insult", "threat"} & set(self.kinds))
+        return self.toxic and (is_aimed or "identity_attack" in self.kinds)
+
     def to_dict(self) -> dict[str, Any]:
         """The same fields as plain values, ready for JSON."""
         return {

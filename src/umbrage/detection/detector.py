@@ -134,6 +134,10 @@ class Detector:
         (reading,) = self._reader.read([check_text(text, limit)], sentences_from=-math.inf)
         return self._decoder.sentences(reading)
 
+    def count_tokens(self, text: str) -> int:
+        """How many tokens the model reads for the text: a better measure of its cost than its length."""
+        return len(self._reader.tokenizer.tokenize(check_text(text)).ids)
+
     def mask(self, text: str) -> str:
         """The text with a star for each character of its toxic words, or more until what is left passes."""
         (masked,) = self.mask_many([check_text(text)])

@@ -76,7 +76,7 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         excuse = "No rule matches."
         if matches and among(self.exempt_roles, _listed(roles)):
             matches, excuse = _about_self_harm(matches, analysis), "The author's role is exempt."
-        elif matches and self_harm and not _attacks_others(analysis):
+        elif matches and self_harm and not analysis.attacks_others:
             matches = _about_self_harm(matches, analysis)
         elif matches and self.allow_swearing and analysis.only_swears:
             matches = [(rule, facts) for rule, facts in matches if "profanity" in rule.kinds]
@@ -112,14 +112,6 @@ def _about_self_harm(
     matches: list[tuple[Rule, list[str]]], analysis: Analysis
 ) -> list[tuple[Rule, list[str]]]:
     return [(rule, facts) for rule, facts in matches if rule.finds_self_harm(analysis)]
-
-
-def _attacks_others(analysis: Analysis) -> bool:
-    """Swearing and violent words that are aimed at nobody are part of the distress."""
-    if not analysis.toxic:
-        return False
-    is_aimed = analysis.targeted and bool({"insult", "threat"} & set(analysis.kinds))
-    return is_aimed or "identity_attack" in analysis.kinds
 
 
 def _listed(names: Names) -> Collection[Name]:

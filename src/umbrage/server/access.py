@@ -1,6 +1,7 @@
 """Who may call: the key, the page that a browser calls from, and the name that it calls by."""
 
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -11,8 +12,8 @@ from umbrage.server.refusals import Refusal, unauthorized
 from umbrage.server.settings import KEY_VARIABLE, Settings
 
 # Every other path needs the key, so a new route is closed until it is named here.
-# /batch checks the key of each call inside it.
-_KEYLESS_PATHS = {"/", "/review", "/health", "/docs", "/openapi.json", "/batch"}
+# /batch checks the key of each call inside it. Google's Node client sends none for the discovery document.
+_KEYLESS_PATHS = {"/", "/review", "/health", "/docs", "/openapi.json", "/batch", "/$discovery/rest"}
 _KEYLESS_FOLDERS = ("/static/", "/docs/")
 # These get no CORS headers, so the browser lets only an extension with a permission for this host read us.
 _EXTENSION_SCHEMES = ("chrome-extension://", "moz-extension://")
@@ -53,6 +54,7 @@ def check_key(key: str, settings: Settings) -> None:
     raise unauthorized("API key not valid. Please pass a valid API key.", "invalid_api_key")
 
 
+@lru_cache(maxsize=16)  # parsing an address would be much of what a refusal costs
 def _names_this_machine(host: str) -> bool:
     with suppress(ValueError):
         name = urlsplit(f"//{host}").hostname or ""

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
@@ -13,20 +13,18 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
 
-from umbrage import Detector
+from umbrage import Detector, Policy
 from umbrage.moderation.store import Database
 from umbrage.server import native, openai, perspective, review, uploads, words
 from umbrage.server.gate import Gate
 from umbrage.server.metrics import Metrics
+from umbrage.server.parameters import refuse_unknown_parameters
 from umbrage.server.refusals import error_response, malformed
 from umbrage.server.scheduler import Scheduler
 from umbrage.server.settings import Settings
 
 STATIC = Path(__file__).parent / "static"
-_DESCRIPTION = (
-    "Toxicity detection in 100 languages. This server also answers as Perspective "
-    "(`/v1alpha1/comments:analyze`) and as OpenAI moderation (`/v1/moderations`)."
-)
+_DESCRIPTION = "Toxicity detection in 100 languages, with stand-ins for Perspective and OpenAI moderation."
 
 
 class Problem(BaseModel):
@@ -50,12 +48,14 @@ def create_app(
     detector: Detector,
     settings: Settings,
     *,
+    policy: Policy | None = None,
     on_suggestion: perspective.SuggestionHandler | None = None,
     database: Database | None = None,
 ) -> FastAPI:
-    """`on_suggestion` gets the corrections sent to `comments:suggestscore`, on a worker thread.
+    """The server as an ASGI app. `policy` decides at /v1/moderate, and `database` turns the review queue on.
 
-    Without it they go to `database`, which also turns the review queue on, or else are checked and dropped.
+    `on_suggestion` gets the corrections sent to `comments:suggestscore`, on a worker thread. Without it they
+    go to `database`, or else are checked and dropped.
     """
     if database:
         on_suggestion = on_suggestion or review.suggestion_keeper(database)
@@ -74,17 +74,18 @@ def create_app(
         # Traces would carry URLs and errors, and so keys and texts, to any collector set up on the host.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.include_router(native.routes(scheduler))
+    exact = [Depends(refuse_unknown_parameters)]
+    app.include_router(native.routes(scheduler, policy or Policy()), dependencies=exact)
     app.include_router(perspective.routes(scheduler, settings, on_suggestion))
     app.include_router(openai.routes(scheduler))
-    app.include_router(uploads.routes(detector, metrics))
+    app.include_router(uploads.routes(detector, metrics), dependencies=exact)
     if database:
-        app.include_router(review.routes(database, STATIC))
+        app.include_router(review.routes(database, STATIC), dependencies=exact)
     app.include_router(_own_routes(detector, settings, metrics, has_review_queue=bool(database)))
     app.include_router(words.routes())
     app.mount("/static", StaticFiles(directory=STATIC))
 
-    app.add_middleware(Gate, settings=settings, metrics=metrics)
+    app.add_middleware(Gate, settings=settings, scheduler=scheduler, metrics=metrics)
     if settings.allowed_origins:
         # Outside the gate: a preflight carries no key, and an allowed page should be able to read a refusal.
         app.add_middleware(

@@ -1,4 +1,4 @@
-"""What every request passes through: the access rules, the size limit, safe headers and the metrics."""
+"""What every request passes through: the access rules, the limits, safe headers and the metrics."""
 
 import asyncio
 import logging
@@ -6,16 +6,24 @@ import time
 import traceback
 
 from anyio import CancelScope
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from umbrage.server.access import check_access
 from umbrage.server.metrics import Metrics
 from umbrage.server.refusals import Refusal, error_response, too_large
+from umbrage.server.scheduler import Scheduler
 from umbrage.server.settings import MAX_BODY_BYTES, MAX_BODY_PAUSE_SECONDS, MAX_UPLOAD_BYTES, Settings
 from umbrage.server.uploads import SCAN_PATH
 
+# These wait in the scheduler's lanes.
+_JUDGING_PATHS = {
+    *("/v1/analyze", "/v1/analyze/batch", "/v1/moderate"),
+    *("/v1/moderations", "/v1alpha1/comments:analyze"),
+}
+# These change nothing, so they can stop wherever they are. /batch may only lose a suggestion with its caller.
+_CANCELLED_PATHS = {*_JUDGING_PATHS, "/batch"}
 _CLIENT_LEFT = 499  # as nginx counts it
 _POLICY = "default-src 'self'{}; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
 
@@ -23,9 +31,10 @@ log = logging.getLogger("umbrage.server")
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, scheduler: Scheduler, metrics: Metrics) -> None:
         self._app = app
         self._settings = settings
+        self._scheduler = scheduler
         self._metrics = metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,14 +48,17 @@ class Gate:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update(_safe_headers(path))
+                message["headers"] = [*message.get("headers", ()), *_safe_headers(path)]
             await send(message)
 
         try:
             check_access(scope, headers, self._settings)
             limit = MAX_UPLOAD_BYTES if path == SCAN_PATH else MAX_BODY_BYTES
-            receive_within_limit = _limited(receive, int(headers.get("content-length", 0)), limit)
-            if path.startswith(SCAN_PATH):
+            declared = int(headers.get("content-length", 0))
+            receive_within_limit = _limited(receive, declared, limit)
+            if path in _JUDGING_PATHS:
+                self._scheduler.check_room(declared)
+            if path in _CANCELLED_PATHS or path.startswith(SCAN_PATH):
                 await _while_wanted(self._app, scope, receive_within_limit, answer)
             else:
                 await self._app(scope, receive_within_limit, answer)
@@ -58,7 +70,7 @@ class Gate:
                 await error_response(path, refusal)(scope, receive, answer)
         finally:
             # The route's pattern and not the path, which is the caller's to fill.
-            route = getattr(scope.get("route"), "path", "other")
+            route: str = path if path in _JUDGING_PATHS else getattr(scope.get("route"), "path", "other")
             self._metrics.count_request(route, status or _CLIENT_LEFT, time.perf_counter() - started)
 
 
@@ -90,13 +102,13 @@ async def _while_wanted(app: ASGIApp, scope: Scope, receive: Receive, send: Send
                 watcher.cancel()
 
 
-def _safe_headers(path: str) -> dict[str, str]:
-    return {
+def _safe_headers(path: str) -> list[tuple[bytes, bytes]]:
+    return [
         # Swagger UI starts from an inline script.
-        "Content-Security-Policy": _POLICY.format(" 'unsafe-inline'" if path == "/docs" else ""),
-        "X-Content-Type-Options": "nosniff",
-        "Cache-Control": "no-store",
-    }
+        (b"content-security-policy", _POLICY.format(" 'unsafe-inline'" if path == "/docs" else "").encode()),
+        (b"x-content-type-options", b"nosniff"),
+        (b"cache-control", b"no-store"),
+    ]
 
 
 def _limited(receive: Receive, declared: int, limit: int) -> Receive:

@@ -3,17 +3,19 @@
 import signal
 import socket
 import sys
+import time
+from functools import partial
 from ipaddress import ip_address
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from umbrage.errors import UmbrageError
-from umbrage.server.settings import KEY_VARIABLE, Settings
+from umbrage.server.connections import Connections, LimitedProtocol
+from umbrage.server.settings import KEEP_ALIVE_SECONDS, KEY_VARIABLE, MAX_CONNECTIONS, Settings
 
 _BACKLOG = 4096
-# Longer than clients and proxies keep an idle connection, so that none is closed just as they reuse it.
-_KEEP_ALIVE_SECONDS = 75
+_ACCEPTED_AT_ONCE = 64
 
 
 def listen(host: str, port: int, settings: Settings) -> socket.socket:
@@ -40,15 +42,48 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     # Uvicorn raises the signal again when it has finished.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit(0))
+    connections = Connections(_most_connections())
     config = uvicorn.Config(
         app,
         access_log=False,  # Perspective's clients put the key in the URL
         log_level="warning",
         server_header=False,
-        http="h11",  # httptools would take headers of any size, even from a caller without the key
+        http=partial(LimitedProtocol, connections),  # type: ignore[arg-type]
         ws="none",
         loop="asyncio",  # under a flood, uvloop leaves new connections unanswered for seconds
-        backlog=_BACKLOG,
-        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        backlog=_ACCEPTED_AT_ONCE,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
     )
-    uvicorn.Server(config).run([listener])
+    _Server(config, listener, connections).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, listener: socket.socket, connections: Connections) -> None:
+        super().__init__(config)
+        self._listener, self._connections = listener, connections
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        # asyncio has one number for the system's queue and for how many it accepts before we can close any.
+        self._listener.listen(_BACKLOG)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % 10 == 0:  # once a second
+            self._connections.close_overdue(time.monotonic())
+        return await super().on_tick(counter)
+
+
+def _most_connections() -> int:
+    """Half of the files that this process may open, after asking for as many as it needs."""
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS
+    import resource
+
+    soft, hard = (
+        sys.maxsize if limit == resource.RLIM_INFINITY else limit
+        for limit in resource.getrlimit(resource.RLIMIT_NOFILE)
+    )
+    files = min(hard, 2 * MAX_CONNECTIONS)
+    if soft < files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, files))
+    return files // 2

@@ -4,6 +4,8 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.exposition import CONTENT_TYPE_LATEST
 from starlette.responses import Response
 
+from umbrage.server.lane import Lane
+
 
 class Metrics:
     def __init__(self) -> None:
@@ -12,7 +14,12 @@ class Metrics:
         self._requests = Counter("umbrage_requests", "Requests.", ["route", "status"], registry=registry)
         self._seconds = Histogram("umbrage_request_seconds", "Time to answer.", ["route"], registry=registry)
         self._texts = Counter("umbrage_texts", "Texts judged.", ["verdict"], registry=registry)
-        self.queued = Gauge("umbrage_queued_requests", "Waiting or running.", ["lane"], registry=registry)
+        self._queued = Gauge("umbrage_queued_requests", "Waiting or running.", ["lane"], registry=registry)
+        self._wait = Gauge("umbrage_expected_wait_seconds", "For a new request.", ["lane"], registry=registry)
+
+    def watch_lane(self, name: str, lane: Lane) -> None:
+        self._queued.labels(name).set_function(lambda: lane.requests)
+        self._wait.labels(name).set_function(lambda: lane.expected_wait)
 
     def count_request(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()

@@ -25,16 +25,18 @@ CATEGORIES = (
     "violence",
     "violence/graphic",
 )
-# Each of these is as likely as the least likely of its conditions.
+# Each is true if all of its conditions are, and as likely as the least likely of them.
 _CONDITIONS = {
     "harassment": ("abuse",),
     "harassment/threatening": ("abuse", "threat"),
     "hate": ("abuse", "identity_attack"),
     "hate/threatening": ("abuse", "identity_attack", "threat"),
+    "self-harm": ("self_harm",),
     "sexual": ("sexual_explicit",),
     "violence": ("abuse", "threat"),
 }
 _ATTACKS = ("insult", "threat", "identity_attack")
+_EXAMPLE = {"application/json": {"example": {"input": "You are an idiot, Sam."}}}
 
 
 class Part(BaseModel):
@@ -56,14 +58,13 @@ class ModerationRequest(BaseModel):
 
 
 def routes(scheduler: Scheduler) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
+    router = APIRouter(tags=["OpenAI moderation"])
 
-    @router.post("/v1/moderations")
-    async def moderate(body: ModerationRequest) -> Json:
-        analyses = await scheduler.analyze(_texts(body))
-        detector = scheduler.detector
-        results = [result(analysis, detector.threshold) for analysis in analyses]
-        return Json({"id": f"modr-{uuid4().hex}", "model": detector.name, "results": results})
+    @router.post("/v1/moderations", openapi_extra={"requestBody": {"content": _EXAMPLE}})
+    async def moderations(body: ModerationRequest) -> Json:
+        """A category whose `category_applied_input_types` is empty is not scored, so its 0 means nothing."""
+        results = [result(analysis) for analysis in await scheduler.analyze(_texts(body))]
+        return Json({"id": f"modr-{uuid4().hex}", "model": scheduler.detector.name, "results": results})
 
     return router
 
@@ -87,14 +88,17 @@ def _text_of(part: Part) -> str:
     return part.text
 
 
-def result(analysis: Analysis, threshold: float) -> dict[str, Any]:
-    known = {**analysis.categories, "abuse": _abuse(analysis)}
+def result(analysis: Analysis) -> dict[str, Any]:
+    known = {**analysis.categories, "abuse": _abuse_score(analysis)}
+    met = (
+        {*analysis.kinds, "abuse"} if analysis.toxic and not _aims_at_nobody(analysis) else {*analysis.kinds}
+    )
     scores = {
         name: min(known[condition] for condition in conditions)
         for name, conditions in _CONDITIONS.items()
         if known.keys() >= set(conditions)
     }
-    flags = {name: name in scores and scores[name] >= threshold for name in CATEGORIES}
+    flags = {name: name in scores and met.issuperset(_CONDITIONS[name]) for name in CATEGORIES}
     return {
         "flagged": any(flags.values()),
         "categories": flags,
@@ -103,8 +107,12 @@ def result(analysis: Analysis, threshold: float) -> dict[str, Any]:
     }
 
 
-def _abuse(analysis: Analysis) -> float:
-    """Toxicity, less swearing at nobody, which is in none of OpenAI's categories."""
-    if analysis.only_swears:
+def _aims_at_nobody(analysis: Analysis) -> bool:
+    """Mere swearing and the words of someone in distress can be toxic, but are no abuse of anyone."""
+    return analysis.only_swears or ("self_harm" in analysis.kinds and not analysis.attacks_others)
+
+
+def _abuse_score(analysis: Analysis) -> float:
+    if _aims_at_nobody(analysis):
         return min(analysis.score, max(analysis.categories.get(name, 0.0) for name in _ATTACKS))
     return analysis.score

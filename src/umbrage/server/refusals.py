@@ -61,6 +61,8 @@ def malformed(problems: Sequence[Mapping[str, Any]]) -> Refusal:
     problem = problems[0]
     if problem["type"] == "json_invalid" or isinstance(problem.get("input"), bytes):
         return invalid("The body must be valid JSON, sent with Content-Type: application/json.")
+    if problem["type"] == "extra_forbidden":
+        return invalid(f"This route has no field {problem['loc'][-1]!r}. /docs lists the fields.")
     return invalid(f"{'.'.join(map(str, problem['loc'])) or 'body'}: {problem['msg']}.")
 
 

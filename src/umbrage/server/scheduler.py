@@ -1,52 +1,91 @@
-"""Sharing the detector between requests, off the event loop.
+"""Sharing the detector between requests: a lane for each size, so that no post waits behind an essay."""
 
-Small and large requests have a lane each, with threads of its own, so that no post waits behind an essay.
-A lane gives the detector all that has gathered since its last batch, and never waits for more.
-"""
-
-import asyncio
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from umbrage import Analysis, Detector, TextTooLongError
 from umbrage.detection.inputs import check_text
+from umbrage.server.lane import Lane, Limits
 from umbrage.server.metrics import Metrics
-from umbrage.server.refusals import busy, too_large
+from umbrage.server.refusals import too_large
 from umbrage.server.settings import MAX_BATCH_TEXTS, Settings
 
-# Work is counted in characters, with a few more for each text.
-_TEXT_OVERHEAD = 20
-_SMALL_REQUEST = 2_000
-_SMALL_BATCH = 2_500
-_LARGE_BATCH = 20_000
-# The detector spreads a batch over the cores. A second batch uses them while the first is cut up or decoded.
-_BATCHES_AT_ONCE = 2
+_TOKENS_PER_TEXT = 8  # what a text costs besides its own tokens
+_SMALL_TOKENS, _MEDIUM_TOKENS = 150, 1_000
+# Counting tokens holds up the event loop, so a request with more than this is large without a count.
+_COUNTED_CHARACTERS, _COUNTED_TEXTS = 3_000, 50
+_BYTES_PER_TOKEN = 3
+# Before a body is read, its size is all that hints at its lane.
+_SMALL_BODY_BYTES, _MEDIUM_BODY_BYTES = 1_500, 16_000
+
+
+class Judgement(NamedTuple):
+    analysis: Analysis
+    masked: str | None  # if it was asked for
+
+
+class _Question(NamedTuple):
+    text: str
+    threshold: float | None
+    mask: bool
 
 
 class Scheduler:
     def __init__(self, detector: Detector, settings: Settings, metrics: Metrics) -> None:
         self.detector = detector
         self._metrics = metrics
-        self._small = _Lane(detector, settings.queue_depth, _SMALL_BATCH)
-        self._large = _Lane(detector, settings.large_queue_depth, _LARGE_BATCH)
-        metrics.queued.labels("small").set_function(lambda: self._small.requests)
-        metrics.queued.labels("large").set_function(lambda: self._large.requests)
+        depth, large_depth = settings.queue_depth, settings.large_queue_depth
+        small = Lane(self._judge, Limits(requests=depth, wait_seconds=5, batch_cost=600))
+        medium = Lane(self._judge, Limits(requests=depth, wait_seconds=15, batch_cost=1_000), [small])
+        large = Lane(
+            self._judge, Limits(requests=large_depth, wait_seconds=60, batch_cost=6_000), [small, medium]
+        )
+        self._lanes = {"small": small, "medium": medium, "large": large}
+        for name, lane in self._lanes.items():
+            metrics.watch_lane(name, lane)
+
+    def check_room(self, body_bytes: int) -> None:
+        """Refuses a request that is still unread if its likely lane is full, which costs far less."""
+        self._lane(body_bytes, _SMALL_BODY_BYTES, _MEDIUM_BODY_BYTES).check_room()
 
     async def analyze(self, texts: Sequence[str]) -> list[Analysis]:
-        """Refuses at once if a text is too long or the queue is full."""
+        return [judgement.analysis for judgement in await self.judge(texts)]
+
+    async def judge(
+        self, texts: Sequence[str], *, threshold: float | None = None, mask: bool = False
+    ) -> list[Judgement]:
+        """Refuses at once if a text is too long or its lane is full. Cancelling drops what still waits."""
         for number, text in enumerate(texts):
             try:
                 check_text(text)
             except TextTooLongError as error:
                 raise too_large(f"At index {number}: {error}" if len(texts) > 1 else str(error)) from None
         distinct = list(dict.fromkeys(texts))
-        lane = self._small if _work(distinct) <= _SMALL_REQUEST else self._large
-        found = dict(zip(distinct, await lane.analyze(distinct), strict=True))
-        self._metrics.count_texts(total=len(texts), toxic=sum(found[text].toxic for text in texts))
+        if len(distinct) <= _COUNTED_TEXTS and sum(map(len, distinct)) <= _COUNTED_CHARACTERS:
+            costs = [self.detector.count_tokens(text) + _TOKENS_PER_TEXT for text in distinct]
+            lane = self._lane(sum(costs), _SMALL_TOKENS, _MEDIUM_TOKENS)
+        else:
+            costs = [_guess_tokens(text) + _TOKENS_PER_TEXT for text in distinct]
+            lane = self._lanes["large"]
+        questions = [_Question(text, threshold, mask) for text in distinct]
+        found = dict(zip(distinct, await lane.results(questions, costs), strict=True))
+        self._metrics.count_texts(total=len(texts), toxic=sum(found[text].analysis.toxic for text in texts))
         return [found[text] for text in texts]
+
+    def _lane(self, size: int, small: int, medium: int) -> Lane[_Question, Judgement]:
+        return self._lanes["small" if size <= small else "medium" if size <= medium else "large"]
+
+    def _judge(self, questions: list[_Question]) -> list[Judgement]:
+        """Runs on a lane's thread. Requests with the same options share a call of the detector."""
+        found: dict[_Question, Judgement] = {}
+        for threshold, mask in {(question.threshold, question.mask) for question in questions}:
+            alike = [each for each in questions if (each.threshold, each.mask) == (threshold, mask)]
+            texts = [question.text for question in alike]
+            detector = self.detector if threshold is None else self.detector.with_threshold(threshold)
+            analyses = list(detector.analyze_many(texts))
+            masked = detector.mask_many(texts, analyses) if mask else [None] * len(texts)
+            found.update(zip(alike, map(Judgement, analyses, masked), strict=True))
+        return [found[question] for question in questions]
 
 
 def check_batch_size(count: int) -> None:
@@ -54,85 +93,5 @@ def check_batch_size(count: int) -> None:
         raise too_large(f"The request has {count:,} texts; the limit is {MAX_BATCH_TEXTS:,}.")
 
 
-@dataclass
-class _Job:
-    texts: list[str]
-    result: asyncio.Future[list[Analysis]]
-
-
-class _Lane:
-    """Only the event loop touches a lane's state, so it needs no lock."""
-
-    def __init__(self, detector: Detector, depth: int, batch_work: int) -> None:
-        self.requests = 0
-        self._detector = detector
-        self._depth = depth
-        self._batch_work = batch_work
-        self._waiting: deque[_Job] = deque()
-        self._workers: set[asyncio.Task[None]] = set()
-        self._threads = ThreadPoolExecutor(_BATCHES_AT_ONCE)
-
-    async def analyze(self, texts: list[str]) -> list[Analysis]:
-        if self.requests >= self._depth:
-            raise busy("The server's queue is full. Try again in a moment.")
-        self.requests += 1
-        try:
-            # Each piece joins the back of the queue, so that large requests take turns.
-            return [
-                analysis for piece in _pieces(texts, self._batch_work) for analysis in await self._add(piece)
-            ]
-        finally:
-            self.requests -= 1
-
-    def _add(self, texts: list[str]) -> asyncio.Future[list[Analysis]]:
-        job = _Job(texts, asyncio.get_running_loop().create_future())
-        self._waiting.append(job)
-        self._workers = {worker for worker in self._workers if not worker.done()}
-        if len(self._workers) < _BATCHES_AT_ONCE:
-            self._workers.add(asyncio.create_task(self._work_off_queue()))
-        return job.result
-
-    async def _work_off_queue(self) -> None:
-        while jobs := self._next_batch():
-            texts = [text for job in jobs for text in job.texts]
-            try:
-                analyses = iter(await asyncio.wrap_future(self._threads.submit(self._run, texts)))
-            except Exception as error:
-                for job in jobs:
-                    if not job.result.cancelled():
-                        job.result.set_exception(error)
-                continue
-            for job in jobs:
-                own = list(islice(analyses, len(job.texts)))
-                if not job.result.cancelled():
-                    job.result.set_result(own)
-
-    def _next_batch(self) -> list[_Job]:
-        jobs: list[_Job] = []
-        work = 0
-        while self._waiting:
-            work += _work(self._waiting[0].texts)
-            if jobs and work > self._batch_work:
-                break
-            jobs.append(self._waiting.popleft())
-        return jobs
-
-    def _run(self, texts: list[str]) -> list[Analysis]:
-        return list(self._detector.analyze_many(texts))
-
-
-def _work(texts: Iterable[str]) -> int:
-    return sum(len(text) + _TEXT_OVERHEAD for text in texts)
-
-
-def _pieces(texts: list[str], most_work: int) -> Iterator[list[str]]:
-    piece: list[str] = []
-    work = 0
-    for text in texts:
-        if piece and work + _work([text]) > most_work:
-            yield piece
-            piece, work = [], 0
-        piece.append(text)
-        work += _work([text])
-    if piece:
-        yield piece
+def _guess_tokens(text: str) -> int:
+    return len(text.encode(errors="surrogatepass")) // _BYTES_PER_TOKEN

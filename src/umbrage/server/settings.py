@@ -17,6 +17,11 @@ MAX_UPLOAD_ROWS = 100_000
 MAX_UPLOAD_CHARACTERS = 100_000_000  # of all cells, once unpacked
 MAX_RUNNING_SCANS = 2
 MAX_BODY_PAUSE_SECONDS = 20
+MAX_HEADER_BYTES = 64_000
+MAX_CONNECTIONS = 4_096
+MAX_SILENCE_SECONDS = 10  # from connecting until the first request's headers are whole
+# Longer than clients and proxies keep an idle connection, so that none is closed just as they reuse it.
+KEEP_ALIVE_SECONDS = 75
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 

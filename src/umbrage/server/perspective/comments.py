@@ -17,6 +17,8 @@ from umbrage.server.perspective.sentences import Passage, sentences, whole
 from umbrage.server.refusals import invalid
 from umbrage.server.scheduler import Scheduler
 
+ANALYZE_PATH = "/v1alpha1/comments:analyze"
+SUGGEST_PATH = "/v1alpha1/comments:suggestscore"
 MAX_COMMENT_BYTES = 20_480
 # Each span of each attribute is an object in the answer; this is every sentence that the main ones can have.
 _MAX_SPAN_SCORES = 75_000
@@ -38,16 +40,13 @@ SuggestionHandler = Callable[[Suggestion], None]
 
 class Comments:
     def __init__(self, scheduler: Scheduler, on_suggestion: SuggestionHandler | None) -> None:
-        self.methods = {
-            "/v1alpha1/comments:analyze": self._analyze,
-            "/v1alpha1/comments:suggestscore": self._suggest_score,
-        }
+        self.methods = {ANALYZE_PATH: self.analyze, SUGGEST_PATH: self.suggest_score}
         self._scheduler = scheduler
         self._on_suggestion = on_suggestion
         # A user's own model may lack some categories.
         self._scored = attributes.scores_of(scheduler.detector.analyze("")).keys()
 
-    async def _analyze(self, body: bytes) -> dict[str, Any]:
+    async def analyze(self, body: bytes) -> dict[str, Any]:
         request = parse(body, AnalyzeCommentRequest)
         text = _checked_text(request)
         names = self._requested(request)
@@ -93,7 +92,7 @@ class Comments:
             raise invalid(f"Unknown requested attribute: {attribute}")
         return name
 
-    async def _suggest_score(self, body: bytes) -> dict[str, Any]:
+    async def suggest_score(self, body: bytes) -> dict[str, Any]:
         request = parse(body, SuggestCommentScoreRequest)
         text = _checked_text(request)
         if not request.attribute_scores:
@@ -143,7 +142,8 @@ def _check_suggested(suggested: AttributeScores, attribute: str, comment: Passag
         _check_score_type(suggested.summary_score.type, attribute)
     for span in suggested.span_scores:
         _check_score_type(span.score.type, attribute)
-        if not span.begin < span.end <= comment.end:
+        end = comment.end if span.end is None else span.end
+        if not span.begin < end <= comment.end:
             raise invalid(f"A span of attribute {attribute} is empty or lies outside the comment.")
 
 

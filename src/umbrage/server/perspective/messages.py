@@ -67,8 +67,10 @@ class Score(Message):
 
 
 class SpanScore(Message):
-    begin: int = Field(ge=0)
-    end: int = Field(ge=0)
+    """Without offsets it covers the whole comment."""
+
+    begin: int = Field(0, ge=0)
+    end: int | None = Field(None, ge=0)
     score: Score
 
 

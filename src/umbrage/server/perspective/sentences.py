@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from umbrage.detection.sentences import sentence_ranges
+from umbrage.server.utf16 import utf16_offsets
 
 
 class Passage(NamedTuple):
@@ -12,17 +13,10 @@ class Passage(NamedTuple):
 
 
 def whole(text: str) -> Passage:
-    return Passage(text, 0, _utf16_length(text))
+    return Passage(text, 0, utf16_offsets(text)(len(text)))
 
 
 def sentences(text: str) -> list[Passage]:
     """They cover the text without gaps: each keeps the space that follows it."""
-    passages, begin = [], 0
-    for start, end in sentence_ranges(text):
-        passages.append(Passage(text[start:end], begin, begin + _utf16_length(text[start:end])))
-        begin = passages[-1].end
-    return passages
-
-
-def _utf16_length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    in_utf16 = utf16_offsets(text)
+    return [Passage(text[start:end], in_utf16(start), in_utf16(end)) for start, end in sentence_ranges(text)]

@@ -1,0 +1,196 @@
+"""A queue for requests of similar cost, with threads of its own. Cost is counted in tokens."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from umbrage.server.refusals import busy
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# The detector spreads a batch over the cores. A second batch uses them while the first is cut up or decoded.
+_BATCHES_AT_ONCE = 2
+_PACE_MEMORY = 0.9  # what is left of earlier batches' weight after each new one
+# Someone who leaves sooner has changed their mind, as a page does while its user types.
+_SHORTEST_TIMEOUT_SECONDS = 0.25
+_TIMEOUT_MEMORY_SECONDS = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    requests: int  # waiting or running
+    wait_seconds: float
+    batch_cost: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece(Generic[Item, Result]):
+    items: list[Item]
+    cost: int
+    results: asyncio.Future[list[Result]]
+
+
+class Lane(Generic[Item, Result]):
+    """Gives `run` all that has gathered since its last batch, and never waits for more.
+
+    After a batch it rests for as long as any of the `lighter` lanes was busy meanwhile, so that they have
+    the cores at least half of the time. Only the event loop touches its state, so it needs no lock.
+    """
+
+    def __init__(
+        self,
+        run: Callable[[list[Item]], list[Result]],
+        limits: Limits,
+        lighter: Sequence["Lane[Item, Result]"] = (),
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.requests = 0
+        self._run, self._limits, self._lighter, self._clock = run, limits, lighter, clock
+        self._cost = 0  # of the pieces that wait or run
+        self._pace = _Pace(clock)
+        self._waiting: dict[_Piece[Item, Result], None] = {}  # a queue that is quick to leave
+        self._workers: set[asyncio.Task[None]] = set()
+        self._threads = ThreadPoolExecutor(_BATCHES_AT_ONCE)
+        self._rest_until = self._hurried_until = -math.inf
+        self._hurried_wait = limits.wait_seconds
+
+    @property
+    def expected_wait(self) -> float:
+        """Seconds until all that waits or runs is done. A request in several pieces counts with one."""
+        return self._cost * self._pace.seconds_per_cost
+
+    def check_room(self) -> None:
+        longest = self._hurried_wait if self._clock() < self._hurried_until else self._limits.wait_seconds
+        if self.requests >= self._limits.requests or self.expected_wait > longest:
+            raise busy("The server has more work than it can do in time. Try again in a moment.")
+
+    async def results(self, items: Sequence[Item], costs: Sequence[int]) -> list[Result]:
+        """Refuses at once if there is no room. Cancelling drops whatever has not started."""
+        self.check_room()
+        admitted, expected_wait = self._clock(), self.expected_wait
+        results: list[Result] = []
+        self.requests += 1
+        try:
+            # Each piece joins the back of the queue, so that large requests take turns.
+            for piece in _pieces(costs, self._limits.batch_cost):
+                results += await self._take_turn(list(items[piece]), sum(costs[piece]))
+        except asyncio.CancelledError:
+            self._learn_timeout(self._clock() - admitted, expected_wait)
+            raise
+        finally:
+            self.requests -= 1
+        return results
+
+    def _learn_timeout(self, waited: float, expected_wait: float) -> None:
+        """Where callers give up in the queue, it must be short enough for the rest to be answered in time."""
+        if waited >= _SHORTEST_TIMEOUT_SECONDS and expected_wait > waited / 2:
+            self._hurried_wait = min(waited / 2, self._limits.wait_seconds)
+            self._hurried_until = self._clock() + _TIMEOUT_MEMORY_SECONDS
+
+    async def _take_turn(self, items: list[Item], cost: int) -> list[Result]:
+        piece: _Piece[Item, Result] = _Piece(items, cost, asyncio.get_running_loop().create_future())
+        self._waiting[piece] = None
+        self._cost += cost
+        self._workers = {worker for worker in self._workers if not worker.done()}
+        if len(self._workers) < _BATCHES_AT_ONCE:
+            self._workers.add(asyncio.create_task(self._work_off_queue()))
+        try:
+            return await piece.results
+        finally:
+            if piece in self._waiting:
+                del self._waiting[piece]
+                self._cost -= cost
+
+    async def _work_off_queue(self) -> None:
+        self._pace.start()
+        try:
+            while self._waiting:
+                if (rest := self._rest_until - self._clock()) > 0:
+                    await asyncio.sleep(rest)
+                before = [lane._pace.busy_seconds for lane in self._lighter]
+                await self._run_batch(self._next_batch())
+                shared = (
+                    lane._pace.busy_seconds - old for lane, old in zip(self._lighter, before, strict=True)
+                )
+                self._rest_until = max(self._rest_until, self._clock()) + max(shared, default=0)
+        finally:
+            self._pace.stop()
+
+    def _next_batch(self) -> list[_Piece[Item, Result]]:
+        batch: list[_Piece[Item, Result]] = []
+        cost = 0
+        for piece in self._waiting:
+            cost += piece.cost
+            if batch and cost > self._limits.batch_cost:
+                break
+            batch.append(piece)
+        for piece in batch:
+            del self._waiting[piece]
+        return batch
+
+    async def _run_batch(self, batch: list[_Piece[Item, Result]]) -> None:
+        if not batch:  # its callers left during the rest
+            return
+        cost = sum(piece.cost for piece in batch)
+        items = [item for piece in batch for item in piece.items]
+        try:
+            results = await asyncio.wrap_future(self._threads.submit(self._run, items))
+        except Exception as error:
+            for piece in batch:
+                if not piece.results.cancelled():
+                    piece.results.set_exception(error)
+        else:
+            for piece in batch:
+                own, results = results[: len(piece.items)], results[len(piece.items) :]
+                if not piece.results.cancelled():
+                    piece.results.set_result(own)
+        finally:
+            self._cost -= cost
+            self._pace.count(cost)
+
+
+class _Pace:
+    """How fast a lane has lately worked, over the time in which it had any work."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._workers = 0
+        self._busy_since = self._busy_before = self._counted = 0.0
+        self._seconds, self._cost = 0.01, 100.0  # a guess, which the first batches outweigh
+
+    @property
+    def seconds_per_cost(self) -> float:
+        return self._seconds / self._cost
+
+    @property
+    def busy_seconds(self) -> float:
+        return self._busy_before + (self._clock() - self._busy_since if self._workers else 0)
+
+    def start(self) -> None:
+        self._busy_before, self._busy_since = self.busy_seconds, self._clock()
+        self._workers += 1
+
+    def stop(self) -> None:
+        self._busy_before, self._busy_since = self.busy_seconds, self._clock()
+        self._workers -= 1
+
+    def count(self, finished_cost: int) -> None:
+        busy_seconds = self.busy_seconds
+        self._seconds = self._seconds * _PACE_MEMORY + busy_seconds - self._counted
+        self._cost = self._cost * _PACE_MEMORY + finished_cost
+        self._counted = busy_seconds
+
+
+def _pieces(costs: Sequence[int], most: int) -> list[slice]:
+    pieces, start, total = [], 0, 0
+    for index, cost in enumerate(costs):
+        if index > start and total + cost > most:
+            pieces.append(slice(start, index))
+            start, total = index, 0
+        total += cost
+    return [*pieces, slice(start, len(costs))] if costs else []
