@@ -33,6 +33,6 @@ with TemporaryDirectory() as scratch:
     for suffix in ("csv", "xlsx", "parquet"):
         run(umbrage, "scan", ROOT / "examples/comments.csv", "-o", f"scanned.{suffix}")
     assert "AUC" in run(umbrage, "evaluate", "scanned.csv", "--label", "umbrage_toxic")
-    for command in ("calibrate", "moderate", "report", "serve", "train"):
+    for command in ("calibrate", "moderate", "report", "sample", "serve", "train"):
         run(umbrage, command, "--help")
     print("The wheel works without extras.")

@@ -1,4 +1,4 @@
-"""The time and memory of `umbrage report` on a million scanned rows, with two --by columns and --time.
+"""The time and memory of `umbrage report` on scanned rows and on ten times as many, with --by and --time.
 
 python benchmarks/report_scale.py TABLE    # any table of real texts: its first rows are scanned and repeated
 """
@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 from random import Random
 
@@ -32,7 +32,7 @@ PARQUET_GROUP_ROWS = 20_000
 
 
 def posts(scanned: list[Row], count: int) -> Iterator[Row]:
-    """Each has a time of its own, in a spelling that needs parsing, and one of 200,000 authors."""
+    """Each has a time of its own, in a spelling that needs parsing, and there is an author to five rows."""
     random = Random(0)
     for number, row in enumerate(islice(cycle(scanned), count)):
         moment = datetime(2020, 1, 1) + timedelta(seconds=random.randrange(FIVE_YEARS))
@@ -40,7 +40,7 @@ def posts(scanned: list[Row], count: int) -> Iterator[Row]:
             "id": number,
             "posted": f"{moment:%m/%d/%Y %I:%M:%S %p}",
             "forum": f"forum {random.randrange(30)}",
-            "author": f"user{random.randrange(200_000)}",
+            "author": f"user{random.randrange(count // 5 + 1)}",
             **row,
         }
 
@@ -64,7 +64,7 @@ def save(rows: Iterator[Row], path: Path) -> None:
 
 @click.command(help=__doc__)
 @click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--rows", default=1_000_000, show_default=True)
+@click.option("--rows", default=100_000, show_default=True, help="Of the smaller file.")
 @click.option("--texts", default=1000, show_default=True, help="How many of TABLE's texts to scan.")
 @click.option("--format", "formats", multiple=True, default=["csv", "jsonl", "parquet"], show_default=True)
 @model_option
@@ -76,11 +76,11 @@ def main(
         originals = [opened.text(row) for row in islice(opened, texts)]
     analyses = Detector(model, threshold=threshold).analyze_many(originals)
     scanned = [{"text": text, **result_cells(each)} for text, each in zip(originals, analyses, strict=True)]
-    print(f"{rows:,} rows, {sum(row['umbrage_toxic'] for row in scanned) / len(scanned):.0%} flagged")
-    for suffix in formats:
+    print(f"{sum(row['umbrage_toxic'] for row in scanned) / len(scanned):.0%} flagged")
+    for suffix, count in product(formats, (rows, 10 * rows)):
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder) / f"scanned.{suffix}"
-            save(posts(scanned, rows), source)
+            save(posts(scanned, count), source)
             command = [sys.executable, "-m", "umbrage", "report", str(source), "-o", f"{folder}/report.html"]
             command += ["--quiet", "--by", "forum", "--by", "author", "--time", "posted"]
             started, before = time.perf_counter(), os.times()
@@ -88,7 +88,7 @@ def main(
             elapsed, after = time.perf_counter() - started, os.times()
             busy = after.children_user + after.children_system - before.children_user - before.children_system
             print(
-                f"{suffix:8} {source.stat().st_size / 1e6:.0f} MB file: {elapsed:.1f} s "
+                f"{suffix:8} {count:,} rows, {source.stat().st_size / 1e6:.0f} MB file: {elapsed:.1f} s "
                 f"({busy:.1f} s of processor time), peak {peak / 1e6:.0f} MB",
                 flush=True,
             )

@@ -1,6 +1,7 @@
 import csv
 import json
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -13,7 +14,7 @@ from umbrage.tables.values import cell_text
 CLEAN = Analysis(0.1, False, {"insult": 0.1, "threat": 0.0}, None, None, (), (), 0.05, "en", "test 1")
 
 
-def _post(text, words=None, target=None, columns=None, **fields):
+def _post(text, words=None, target=None, columns=None, fingerprint="f1", **fields):
     """A scanned row. It is toxic if it has toxic `words`."""
 
     def spans(passage):
@@ -27,7 +28,9 @@ def _post(text, words=None, target=None, columns=None, **fields):
         analysis = Analysis(
             0.9, True, kinds, bool(target), aim, spans(target), spans(words), 0.75, "en", "test 1"
         )
-    return {"text": text, **(columns or {}), **result_cells(replace(analysis, **fields))}
+        fields = {"kinds": ("insult",), "extent": 1.0} | fields
+    scan = {"umbrage_fingerprint": fingerprint, "umbrage_threshold": 0.5}
+    return {"text": text, **(columns or {}), **result_cells(replace(analysis, **fields)), **scan}
 
 
 @pytest.fixture
@@ -38,6 +41,7 @@ def post():
 @pytest.fixture
 def save(tmp_path):
     def save(rows, name="posts.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
             if name.endswith(".jsonl"):
                 file.writelines(f"{json.dumps(row)}\n" for row in rows)
@@ -49,10 +53,13 @@ def save(tmp_path):
 
 
 @pytest.fixture
-def report():
-    return lambda *arguments: CliRunner().invoke(
-        main, ["report", *map(str, arguments)], catch_exceptions=False
-    )
+def run():
+    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def report(run):
+    return partial(run, "report")
 
 
 @pytest.fixture

@@ -123,3 +123,17 @@ def test_a_period_finer_than_the_dates_is_refused():
 
 def test_weeks_start_on_monday():
     assert read(["2024-01-28", "2024-01-29"], period="week") == [datetime(2024, 1, 22), datetime(2024, 1, 29)]
+
+
+@pytest.mark.parametrize(
+    ("others", "strays"),
+    [
+        (["1970-01-01"] * 900, 1),
+        (["1905", "2099-01-01"], 2),
+        (["2023-12-20", "2024-02-25"], 0),  # near enough
+        (["2010-01-01"] * 100, 0),  # too many to be slips
+    ],
+)
+def test_only_a_few_far_dates_and_the_unix_zero_are_set_apart(others, strays):
+    cells = [f"2024-01-{1 + n % 30:02}" for n in range(3000)] + others
+    assert len(timeline(Counter(map(stamp, cells)), None, None).strays) == strays

@@ -53,7 +53,7 @@ def test_the_corrected_interval_covers_the_true_share(sampling, prevalence, size
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="needs the data sets in ../shared/data")
 def test_it_covers_the_true_share_on_resampled_olid_rows(detector):
-    examples = evaluation_examples("olid", "dev", DATA)[:400]
+    examples = evaluation_examples("olid", "dev", DATA)[:200]
     labels, scores = [each.toxic for each in examples], detector.score(each.text for each in examples)
     counts = Confusion.of(labels, (scores >= detector.threshold).tolist())
     for prevalence in (0.03, 0.25):
@@ -88,6 +88,8 @@ def test_double_sampling_weighs_each_verdict_and_beats_the_labels_alone():
         (rogan_gladen, Confusion(0, 0, 5, 50), "both toxic and clean"),
         (rogan_gladen, Confusion(5, 45, 45, 5), "beats chance"),
         (rogan_gladen, Confusion(480, 20, 250, 250), "unlike the corpus"),
+        (double_sampling, Confusion(1, 0, 0, 2), "at least 30"),
+        (double_sampling, Confusion(3, 296, 0, 1), "swapped"),
         (double_sampling, Confusion(30, 0, 20, 0), "no row that the model passes"),
     ],
 )

@@ -1,15 +1,15 @@
-import json
 from collections import Counter
+from importlib.metadata import version
+from random import Random
 
 import pytest
 
 from umbrage import Analysis, Span
 from umbrage.detection.display import marked_pieces
-from umbrage.report import figures
-from umbrage.report.examples import SHOWN_CHARACTERS, Reservoir
-from umbrage.report.names import target_names
-from umbrage.stats.prevalence import Confusion, double_sampling, rogan_gladen
-from umbrage.tables.results import analysis_from_row, error_cells
+from umbrage.report import counter, figures
+from umbrage.report.page import SHOWN_CHARACTERS
+from umbrage.report.reservoir import Reservoir
+from umbrage.tables.results import error_cells
 from umbrage.tables.scanning import scan_file
 
 INSULT, THANKS = "You are a stupid fucking idiot", "Thanks for the helpful answer"
@@ -23,7 +23,7 @@ def posts(post):
     return [
         post("Sam is an idiot", "idiot", "Sam", columns("News", "31/01/2024")),
         post("SAM, moron", "moron", "SAM", columns("news ", "01/02/2024"), intensity=1.0),
-        post("you fool", "fool", "you", columns("News", "01/02/2024"), categories={"threat": 0.5}),
+        post("you fool", "fool", "you", columns("News", "01/02/2024"), kinds=("threat",)),
         post("merde", "merde", None, columns("Sport", ""), language="fr", score=0.6),
         post("Good game", columns=columns("Sport", "31/01/2024")),
         post("Hello", columns=columns("", "01/02/2024"), language=None, score=0.3),
@@ -41,6 +41,8 @@ def test_every_figure_of_a_scanned_file(posts, save, numbers, name):
     expected = {"rows": 6, "flagged": 4, "share": 2 / 3, "low": 0.3, "high": 0.903}
     assert found["prevalence"] == pytest.approx(expected, abs=0.001)
     assert (found["rows_left_out"], found["models"], found["corrected"]) == (1, ["test 1"], None)
+    assert (found["fingerprints"], found["threshold"], found["mixed"]) == (["f1"], 0.5, None)
+    assert found["package"] == f"umbrage {version('umbrage')}"
     assert counts(found["categories"]) == [("insult", 3), ("threat", 1)]
     assert found["intensity"]["mean"] == 3.25 / 4
     assert [each["flagged"] for each in found["intensity"]["bins"][7:]] == [3, 0, 1]
@@ -72,11 +74,6 @@ def test_a_threshold_applies_to_the_saved_scores(posts, save, numbers):
     assert flagged == [5, 3]
 
 
-def test_a_target_counts_once_a_text_however_it_is_spelt():
-    spans = [Span(0, 0, text, 1) for text in ("The Mods", "mods", "@Ann, @bo @ann", "the", "El Salvador")]
-    assert target_names(spans) == {"mods", "@ann", "@bo", "el salvador"}
-
-
 def test_groups_past_the_limit_are_counted_together(posts, save, numbers, monkeypatch):
     monkeypatch.setattr(figures, "MOST_GROUPS", 1)
     others = numbers(save(posts), "--by", "forum")["by"]["Forum"]["others"]
@@ -97,7 +94,7 @@ def test_a_raw_file_gives_what_its_scan_gives(save, numbers, detector, tmp_path)
     for suffix in ("csv", "parquet", "xlsx"):
         scan_file(raw, tmp_path / f"scanned.{suffix}", detector)
         found = numbers(tmp_path / f"scanned.{suffix}", "--time", "day")
-        assert found | {name: expected[name] for name in ("file", "threshold", "notes")} == expected
+        assert found | {name: expected[name] for name in ("file", "files", "notes")} == expected
 
 
 def test_unclear_dates_stop_a_raw_file_before_any_model_loads(save, report, tmp_path):
@@ -106,47 +103,6 @@ def test_unclear_dates_stop_a_raw_file_before_any_model_loads(save, report, tmp_
     )
     assert outcome.exit_code == 1
     assert "--date-order dmy" in outcome.stderr
-
-
-@pytest.fixture
-def corpus(post, save):
-    """The first 100 of its 1,000 rows are flagged."""
-    return save([post(f"@text é{n}", "text" if n < 100 else None) for n in range(1000)])
-
-
-def sample_of(flagged, passed):
-    """Four in five of its flagged rows are toxic, and one in ten of the rest."""
-    rows = [{"text": f"'@text e\u0301{n} ", "label": n % 5 > 0} for n in range(flagged)]
-    return rows + [{"text": f"@text é{n}", "label": n % 10 == 0} for n in range(100, 100 + passed)]
-
-
-def test_a_random_sample_of_the_corpus_corrects_its_share(corpus, save, numbers):
-    corrected = numbers(corpus, "--labelled", save(sample_of(20, 180), "sample.csv"))["corrected"]
-    assert corrected["share"] == pytest.approx(0.1 * 0.8 + 0.9 * 0.1)
-    assert corrected["high"] == double_sampling(100, 1000, Confusion(16, 18, 4, 162)).high
-
-
-def test_a_lopsided_sample_needs_its_sampling_named_and_costs_no_report(
-    corpus, save, report, numbers, tmp_path
-):
-    sample = save(sample_of(100, 100), "sample.csv")
-    outcome = report(corpus, "--labelled", sample, "-o", tmp_path / "report.json")
-    assert outcome.exit_code == 1
-    assert "--sampling by-verdict" in outcome.stderr
-    written = json.loads((tmp_path / "report.json").read_text())
-    assert (written["corrected"], written["prevalence"]["flagged"]) == (None, 100)
-    corrected = numbers(corpus, "--labelled", sample, "--sampling", "by-verdict")["corrected"]
-    assert (corrected["share"], corrected["recall"]) == (pytest.approx(0.17), None)
-
-
-def test_a_sample_from_elsewhere_gives_the_error_rates(save, numbers, report, corpus):
-    labels = [(INSULT, 1)] * 30 + [(THANKS, 1)] * 10 + [(THANKS, 0)] * 40
-    sample = save([{"text": text, "label": label} for text, label in labels], "sample.csv")
-    raw = save([{"text": text} for text in [f"{INSULT}!"] * 3 + [f"{THANKS}!"] * 7], "raw.csv")
-    corrected = numbers(raw, "--labelled", sample)["corrected"]
-    assert corrected["share"] == pytest.approx(0.3 / 0.75)
-    assert corrected["low"] == rogan_gladen(3, 10, Confusion(30, 10, 0, 40)).low
-    assert "scanned by 'test 1'" in report(corpus, "--labelled", sample, "--json").stderr
 
 
 @pytest.mark.parametrize(
@@ -180,13 +136,82 @@ def test_without_examples_no_text_is_in_the_page(posts, save, report, tmp_path):
     assert "idiot" not in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_examples_are_drawn_from_the_whole_file(post):
-    reservoir, analysis = Reservoir(300), analysis_from_row(post("Hello"))
+def test_a_reservoir_draws_from_the_whole_stream():
+    reservoir = Reservoir(300, Random(0))
     for number in range(3000):
-        reservoir.offer(str(number // 1000), analysis)
-    thirds = Counter(excerpt.pieces[0].text for excerpt in reservoir.excerpts())
+        reservoir.offer(number // 1000)
+    thirds = Counter(reservoir.kept)
     assert thirds.total() == 300
-    assert min(thirds[third] for third in "012") > 70
+    assert min(thirds[third] for third in range(3)) > 70
+
+
+def test_counts_stay_exact_when_they_leave_the_memory(post, save, numbers, monkeypatch):
+    random = Random(0)
+    authors = [f"{random.choice('uUU')}ser{int(random.paretovariate(0.5))}" for _ in range(500)]
+    path = save(
+        [post("you fool", "fool" * (n % 2), columns={"author": each}) for n, each in enumerate(authors)]
+    )
+    expected = numbers(path)
+    assert len(expected["by"]["author"]["groups"]) == len({author.lower() for author in authors})
+    monkeypatch.setattr(counter, "_MOST_IN_MEMORY", 7)
+    assert numbers(path) == expected
+
+
+def test_long_values_that_differ_anywhere_stay_distinct(post, save, numbers):
+    values = [f"{'a' * 300}{middle}{'z' * 300}" for middle in "1122"]
+    groups = numbers(save([post("Hi", columns={"url": each}) for each in values]), "--by", "url")["by"]["url"]
+    assert len({line["name"] for line in groups["groups"] if line["rows"] == 2}) == 2
+
+
+def test_kinds_are_the_models_own_and_self_harm_is_apart(post, save, numbers, report, tmp_path):
+    def scores(insult, self_harm):
+        return {"insult": insult, "self_harm": self_harm}
+
+    path = save(
+        [
+            post("low fool", "fool", categories=scores(0.3, 0.0), kinds=("insult",)),
+            post("high fool", "fool", categories=scores(0.7, 0.6), kinds=()),
+            post("despair, damn", "damn", categories=scores(0.1, 0.9), kinds=("self_harm",)),
+            post("despair", categories=scores(0.1, 0.3), kinds=("self_harm",)),
+            post("Hello", categories=scores(0.1, 0.0)),
+        ]
+    )
+    found = numbers(path)
+    assert counts(found["categories"]) == [("insult", 1)]
+    assert (found["self_harm"]["flagged"], found["self_harm"]["rows"], found["extent"]["mean"]) == (2, 5, 1)
+    assert found["prevalence"]["flagged"] == 3
+    report(path, "-o", tmp_path / "report.html")
+    assert "despair" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_model_without_a_head_gives_no_zeros(posts, save, numbers):
+    found = numbers(save(posts), "--time", "day")
+    assert (found["self_harm"], found["identity_groups"]) == (None, None)
+    assert found["time"]["periods"][0]["identity_groups"] is None
+
+
+def test_identity_groups_overall_and_over_time(post, save, numbers):
+    attacks = [("women",), ("women", "muslims"), (), ("muslims",), ("women",)]
+    days = ["2024-01-01"] * 3 + ["2024-01-02", ""]
+    rows = [post("vile", "vile", None, {"time": d}, groups=g) for d, g in zip(days, attacks, strict=True)]
+    found = numbers(save(rows))
+    assert counts(found["identity_groups"], "share") == [("women", 0.6, 3), ("muslims", 0.4, 2)]
+    by_day = [period["identity_groups"] for period in found["time"]["periods"]]
+    assert by_day == [{"women": 2, "muslims": 1}, {"women": 0, "muslims": 1}]
+
+
+def test_one_date_from_1970_is_set_apart(post, save, numbers):
+    days = ["1970-01-01"] + [f"2024-01-{1 + n % 30:02}" for n in range(2999)]
+    found = numbers(save([post("Hello", columns={"time": day}) for day in days]))
+    time = found["time"]
+    assert (time["period"], len(time["periods"]), time["stray_rows"], time["undated_rows"]) == (
+        "day",
+        30,
+        1,
+        0,
+    )
+    assert found["prevalence"]["rows"] == 3000
+    assert "1970-01-01" in found["notes"][0]
 
 
 @pytest.mark.parametrize(("before", "after"), [("", ""), ("'", ""), ("😀 " * 900, " x" * 900)])

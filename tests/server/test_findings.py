@@ -104,7 +104,7 @@ def test_a_zipped_export_names_its_authors(scan, tmp_path):
 
 def test_without_the_report_extra_the_scan_says_how_to_get_it(scan, monkeypatch):
     monkeypatch.delitem(sys.modules, "umbrage.report", raising=False)
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.setitem(sys.modules, "jinja2", None)
     parts = scan("a.txt", INSULT.encode())
     assert "report" not in parts and INSULT.encode() in parts["table"]
     assert "pip install '.[report]'" in parts["findings"]["why_no_report"]

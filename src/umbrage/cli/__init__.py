@@ -12,6 +12,7 @@ COMMANDS = {
     "check": "Judge texts given as arguments or on standard input.",
     "scan": "Add a verdict to every row of a table.",
     "report": "Chart how much of a table is toxic, how, and at whom.",
+    "sample": "Draw rows for people to label, to correct a report.",
     "serve": "Run the HTTP API and the web page.",
     "moderate": "Apply a policy to a Mastodon or Discord community.",
     "train": "Fine-tune on your labelled texts, or train by a recipe.",

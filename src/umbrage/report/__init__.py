@@ -7,9 +7,12 @@ from umbrage.extras import needs_extra
 from umbrage.tables import ReadOptions
 
 with needs_extra("report"):
-    import babel  # noqa: F401
     import jinja2  # noqa: F401
-    import matplotlib  # noqa: F401
+
+    from umbrage.report.building import Request, build_report
+    from umbrage.report.page import render
+
+__all__ = ["report_page"]
 
 
 def report_page(
@@ -19,9 +22,4 @@ def report_page(
 
     `options` are needed only to name the text's column. `title` stands for the file's name on the page.
     """
-    from umbrage.report.building import Request, build_report
-    from umbrage.report.page import render
-
-    report = build_report(Path(path), options or ReadOptions(), Request())
-    report.numbers["file"] = title or report.numbers["file"]
-    return render(report)
+    return render(build_report([Path(path)], options or ReadOptions(), Request(title=title)))

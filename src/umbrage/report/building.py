@@ -1,175 +1,185 @@
-"""From a file, raw or already scanned, to a report's contents."""
+"""From files, raw or already scanned, to a report's contents."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
-from operator import methodcaller
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from umbrage.detection.detector import Detector
+from umbrage.detection.analysis import Analysis
 from umbrage.errors import UmbrageError
 from umbrage.report import figures
-from umbrage.report.correction import Sampling, check_same_model, corrected_prevalence, read_sample
-from umbrage.report.dates import Order, Period, stamp
-from umbrage.report.examples import Excerpt
-from umbrage.report.tally import Cell, Tally, text_key
+from umbrage.report.breakdowns import Breakdowns, find_breakdowns
+from umbrage.report.correction import Correction, check_same_model, match_sample
+from umbrage.report.dates import Order, Period
+from umbrage.report.figures import Figures
+from umbrage.report.sample import Sampling, read_sample
+from umbrage.report.sources import Judge, counted, has_verdicts, judged_rows, open_sources, text_or_nothing
+from umbrage.report.tally import Tally, text_key
+from umbrage.report.targets import read_aliases
 from umbrage.report.timeline import timeline
-from umbrage.tables import ReadOptions, Row, RowError, Table, reopenable
-from umbrage.tables.columns import RESULT_PREFIX, simplified
-from umbrage.tables.results import RESULT_COLUMNS, TOXIC_COLUMN
-from umbrage.tables.scanning import Progress, ScanSummary, scan_rows
+from umbrage.tables import ReadOptions
+from umbrage.tables.scanning import Progress, ScanSummary
 
 FORMAT_VERSION = 1
 _PROGRESS_ROWS = 100
+_MOST_NOTES_ON_FILES = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """The options of `umbrage report`."""
+    """The options of `umbrage report`. Where `by` or `time` is None, a chat's own columns are used."""
 
-    by: Sequence[str] = ()
+    by: Sequence[str] | None = None
     time: str | None = None
     date_order: Order | None = None
     period: Period | None = None
     labelled: Path | None = None
     label: str | None = None
     sampling: Sampling | None = None
+    aliases: Path | None = None
+    allow_mixed: bool = False
     examples: int = 12
-    detection: Mapping[str, Any] = field(default_factory=dict)  # the arguments of `Detector`
+    title: str | None = None
+    output: Path | None = None  # not to be read as part of the corpus
+    judge: Judge = field(default_factory=Judge)
+
+    @property
+    def needs_time(self) -> bool:
+        return bool(self.time or self.date_order or self.period)
 
 
 class Report(NamedTuple):
-    numbers: figures.Figures
-    examples: list[Excerpt]
+    numbers: Figures
+    examples: list[tuple[str, Analysis]]
 
 
 def build_report(
-    path: Path, options: ReadOptions, request: Request, progress: Progress | None = None
+    paths: Sequence[Path], options: ReadOptions, request: Request, progress: Progress | None = None
 ) -> Report:
     """A sample that cannot correct the share does not cost the scan: see `numbers["not_corrected"]`."""
-    load_detector = cache(lambda: Detector(**request.detection))
-    threshold = request.detection.get("threshold")
     sample = read_sample(request.labelled, options.text_columns, request.label) if request.labelled else None
-    with reopenable(path, options) as opened:
-        with opened() as table:
-            if not table.columns:
-                raise UmbrageError(f"{path} is empty.")
-            scanned = {TOXIC_COLUMN, f"{RESULT_PREFIX}score"} <= set(_result_columns(table))
-            if scanned and (request.detection.get("allow") or request.detection.get("block")):
-                raise UmbrageError(
-                    f"{path} is scanned already. Scan it again with --allow and --block first."
-                )
-            by = dict(_cell(table, name) for name in request.by)
-            time_column, time = _cell(table, request.time) if request.time else (None, None)
-            total = None if scanned else _checked_rows(table, time, request)
-        with opened() as table:
-            tally = Tally(
-                text=_text_reader(table) if request.examples or sample else lambda _row: "",
-                by=by,
-                time=time,
-                threshold=threshold,
-                examples=request.examples,
-                sought={text_key(example.text) for example in sample.examples} if sample else (),
-            )
-            rows = _saved_results(table) if scanned else scan_rows(table, load_detector())
-            _count(rows, tally, total, progress)
-            notes = [*table.notes, *([] if scanned else [f"Scanned the column {table.text_column!r}."])]
-
-    notes += [f"Left out {_rows(count)}. {why}" for why, count in tally.unjudged.most_common(5)]
-    if not tally.rows:
-        raise UmbrageError(" ".join([f"{path} has no row with a verdict to report on.", *notes]))
-    if request.detection.get("model"):
-        check_same_model(tally, load_detector())
-    numbers = _numbers(tally, path.name, threshold if scanned else load_detector().threshold)
-    if time_column:
-        dates = timeline(tally.stamps.rows, request.date_order, request.period)
-        numbers["time"] = {"column": time_column, **figures.over_time(tally, dates)}
-        if undated := numbers["time"]["undated_rows"]:
-            example = f", such as {dates.unread[0]!r}" if dates.unread else ""
-            notes.append(f"The timeline leaves out {_rows(undated)} with no readable date{example}.")
-    if sample:
-        notes += [f"Labelled sample: {note}" for note in sample.notes]
-        try:
-            numbers["corrected"] = corrected_prevalence(tally, sample, request.sampling, load_detector)
-        except UmbrageError as error:
-            numbers["not_corrected"] = str(error)
-    return Report(numbers | {"notes": notes}, tally.examples.excerpts())
+    aliases = read_aliases(request.aliases) if request.aliases else {}
+    other_files = [request.labelled, request.aliases, request.output]
+    with open_sources(paths, options, leave_out=other_files) as (sources, notes):
+        breakdowns = find_breakdowns(sources, request.by, request.time, needs_time=request.needs_time)
+        if request.needs_time and not breakdowns.has_scanned_files:
+            timeline(breakdowns.raw_stamps, request.date_order, request.period)  # fails before the scan
+        tally = Tally(
+            by=breakdowns.by,
+            threshold=request.judge.threshold,
+            examples=request.examples,
+            sought=Counter(text_key(example.text) for example in sample.examples) if sample else {},
+            aliases=aliases,
+            allow_mixed=request.allow_mixed,
+        )
+        with closing(tally):
+            notes += _count(breakdowns, tally, request.judge, progress)
+            if not tally.rows:
+                raise UmbrageError(" ".join(["There is no row with a verdict to report on.", *notes]))
+            if request.judge.arguments.get("model"):
+                check_same_model(tally, request.judge.detector)
+            correction = corrected = problem = None
+            if sample:
+                notes += [f"Labelled sample: {note}" for note in sample.notes]
+                try:
+                    correction = match_sample(tally, sample, request.sampling, request.judge)
+                    corrected = correction.overall(tally)
+                except UmbrageError as error:
+                    correction, problem = None, str(error)
+            numbers = {
+                "format_version": FORMAT_VERSION,
+                "file": request.title or _title(paths, len(sources)),
+                "files": [source.name for source in sources],
+                **_provenance(tally),
+                "rows_left_out": tally.unjudged.total(),
+                "prevalence": figures.prevalence(tally.rows, tally.flagged),
+                "corrected": corrected,
+                "not_corrected": problem,
+                **_details(tally, breakdowns, correction),
+                "time": _over_time(tally, breakdowns.time, request, notes) if breakdowns.time else None,
+                "notes": notes + breakdowns.notes,
+            }
+    return Report(numbers, sorted(tally.examples.kept, key=lambda example: -example[1].score))
 
 
-def _numbers(tally: Tally, file: str, threshold: float | None) -> figures.Figures:
+def _count(breakdowns: Breakdowns, tally: Tally, judge: Judge, progress: Progress | None) -> list[str]:
+    """Adds every row to the tally. Gives notes on what the readers chose or left out."""
+    total = None if breakdowns.has_scanned_files else breakdowns.raw_stamps.total()
+    notes: dict[str, None] = {}
+    done = 0
+    for source, cells in breakdowns.files:
+        with source.open() as table:
+            text = partial(text_or_nothing, table)
+            for row in judged_rows(table, judge):
+                tally.add(row, cells, text)
+                done += 1
+                if progress and done % _PROGRESS_ROWS == 0:
+                    progress(ScanSummary(total=total, rows=done, toxic=tally.flagged))
+            notes |= dict.fromkeys(table.notes)
+            if not has_verdicts(table):
+                notes[f"Scanned the column {table.text_column!r}."] = None
+    left_out = [f"Left out {counted(count, 'row')}. {why}" for why, count in tally.unjudged.most_common(5)]
+    return [*list(notes)[:_MOST_NOTES_ON_FILES], *left_out]
+
+
+def _title(paths: Sequence[Path], files: int) -> str:
+    return paths[0].absolute().name if len(paths) == 1 else counted(files, "file")
+
+
+def _provenance(tally: Tally) -> Figures:
+    scans = sorted(tally.scans, key=str)
+    mixed = None
+    if len(scans) > 1:
+        mixed = "; ".join(f"{counted(tally.scans[scan], 'row')} by {scan}" for scan in scans)
+        mixed = f"The rows were judged in different ways, which may explain a gap between them: {mixed}."
+    elif tally.highest_passed_score > tally.lowest_flagged_score:
+        mixed = "The rows were scanned at several thresholds. Set one with --threshold."
     return {
-        "format_version": FORMAT_VERSION,
-        "file": file,
-        "models": sorted(filter(None, tally.models)),
-        "threshold": threshold,
-        "rows_left_out": tally.unjudged.total(),
-        "prevalence": figures.prevalence(tally.rows, tally.flagged),
-        "corrected": None,
-        "not_corrected": None,
-        "categories": figures.among_flagged(tally.categories, tally),
-        "intensity": figures.intensity(tally),
-        "targets": figures.targets(tally),
-        "languages": figures.languages(tally.languages),
-        "by": {name: figures.column_groups(split) for name, split in tally.groups.items()},
-        "time": None,
+        "package": f"umbrage {version('umbrage')}",
+        "models": sorted({scan.model for scan in scans} - {""}),
+        "fingerprints": sorted({scan.fingerprint for scan in scans if scan.fingerprint}),
+        "threshold": tally.threshold,
+        "mixed": mixed,
     }
 
 
-def _result_columns(table: Table) -> dict[str, str]:
-    """The table's own spelling of each of a scan's columns that it has."""
-    own = {simplified(column): column for column in table.columns}
-    return {name: own[simplified(name)] for name in RESULT_COLUMNS if simplified(name) in own}
+def _details(tally: Tally, breakdowns: Breakdowns, correction: Correction | None) -> Figures:
+    by = {column: figures.column_groups(tally, column, correction) for column in breakdowns.by}
+    return {
+        "categories": figures.categories(tally),
+        "intensity": figures.histogram(tally.intensity),
+        "extent": figures.histogram(tally.extent),
+        "self_harm": figures.self_harm(tally),
+        "identity_groups": figures.identity_groups(tally),
+        "targets": figures.targets(tally),
+        "languages": figures.languages(tally, correction),
+        # One channel, or one file, compares with nothing.
+        "by": {
+            name: each for name, each in by.items() if name not in breakdowns.unasked or each["groups"][1:]
+        },
+    }
 
 
-def _saved_results(table: Table) -> Iterable[Row]:
-    renamed = {name: own for name, own in _result_columns(table).items() if name not in table.columns}
-    if not renamed:
-        return table
-    return (row | {name: row.get(own) for name, own in renamed.items()} for row in table)
-
-
-def _checked_rows(table: Table, time: Cell | None, request: Request) -> int:
-    """Counts the rows and reads their dates, so that a fault shows before the long scan and not after it."""
-    stamps = Counter(stamp(time(row)) if time else None for row in table)
-    if time:
-        timeline(stamps, request.date_order, request.period)
-    return stamps.total()
-
-
-def _count(rows: Iterable[Row], tally: Tally, total: int | None, progress: Progress | None) -> None:
-    for number, row in enumerate(rows, 1):
-        tally.add(row)
-        if progress and number % _PROGRESS_ROWS == 0:
-            progress(ScanSummary(total=total, rows=number, toxic=tally.flagged))
-
-
-def _cell(table: Table, wanted: str) -> tuple[str, Cell]:
-    """A column's own name, and what gets its cell. `user.name` looks inside the records of `user`."""
-    top, *keys = wanted.split(".")
-
-    def nested(row: Row) -> Any:
-        value = row.get(top)
-        for key in keys:
-            value = value.get(key) if isinstance(value, dict) else None
-        return value
-
-    if keys and any(nested(row) is not None for row in table.sample):
-        return wanted, nested
-    name = table.column(wanted)
-    return name, methodcaller("get", name)
-
-
-def _text_reader(table: Table) -> Callable[[Row], str]:
-    def text(row: Row) -> str:
-        try:
-            return table.text(row)
-        except RowError:
-            return ""
-
-    return text
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count != 1)}"
+def _over_time(tally: Tally, column: str, request: Request, notes: list[str]) -> Figures | None:
+    """Dates that nobody asked for cost only the timeline if they cannot be read. Adds to `notes`."""
+    try:
+        dates = timeline(tally.stamps.rows, request.date_order, request.period)
+    except UmbrageError as error:
+        if request.needs_time:
+            raise
+        notes.append(f"There is no timeline of the column {column!r}. {error}")
+        return None
+    time = {"column": column, **figures.over_time(tally, dates)}
+    if undated := time["undated_rows"]:
+        example = f", such as {dates.unread[0]!r}" if dates.unread else ""
+        notes.append(f"The timeline leaves out {counted(undated, 'row')} with no readable date{example}.")
+    if strays := time["stray_rows"]:
+        notes.append(
+            f"The timeline sets apart {counted(strays, 'row')} dated far from the rest, such as "
+            f"{min(dates.strays.values()):%Y-%m-%d}."
+        )
+    return time

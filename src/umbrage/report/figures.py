@@ -1,14 +1,17 @@
 """A tally as the report's numbers: plain values, which are both the JSON and all that the page shows."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from heapq import nsmallest
 from typing import Any, TypeVar
 
 from babel import Locale
 
-from umbrage.report.names import PRONOUNS, folded
-from umbrage.report.tally import INTENSITY_BINS, Split, Tally
+from umbrage.errors import UmbrageError
+from umbrage.report.correction import Correction
+from umbrage.report.names import folded
+from umbrage.report.tally import BINS, Histogram, Placement, Split, Tally
 from umbrage.report.timeline import PERIOD_FORMATS, Timeline
 from umbrage.stats.intervals import wilson
 
@@ -23,43 +26,60 @@ def prevalence(rows: int, flagged: int) -> Figures:
     return {"rows": rows, "flagged": flagged, **wilson(flagged, rows)._asdict()}
 
 
-def languages(split: Split[str | None]) -> Figures:
-    table = breakdown(_regrouped(split, lambda code: folded(code or "")))
-    for line in table["groups"]:
-        line["code"] = line["name"]
-        line["name"] = _language_name(line["code"]) if line["code"] else "Not detected"
-    return table
+def languages(tally: Tally, correction: Correction | None) -> Figures:
+    split = _regrouped(tally.languages, lambda code: folded(code or ""))
+    lines = {
+        code: {"name": _language_name(code), "code": code or None, **prevalence(rows, split.flagged[code])}
+        for code, rows in _largest(split.rows, MOST_GROUPS).items()
+    }
+    _correct(lines, correction, lambda placement: folded(placement.language or ""))
+    return _with_others(list(lines.values()), len(split.rows), tally)
 
 
 def _language_name(code: str) -> str:
     english = Locale("en")
     language, _, script = code.partition("-")
-    name = english.languages.get(language, language)
+    name = english.languages.get(language, language) or "Not detected"
     return f"{name} ({english.scripts.get(script.title(), script)})" if script else name
 
 
-def column_groups(split: Split[str]) -> Figures:
+def column_groups(tally: Tally, column: str, correction: Correction | None) -> Figures:
     """A value that is spelt in several ways is one group, under its commonest spelling."""
-    table = breakdown(_regrouped(split, folded))
-    lines = {line["name"]: line for line in table["groups"]}
-    for spelling, _ in split.rows.most_common():
-        if line := lines.pop(folded(spelling), None):
-            line["name"] = spelling.strip() or None
-    return table
+    counter = tally.groups[column]
+    lines = {
+        group.key: {"name": group.name or None, **prevalence(group.marks.total(), group.marks[True])}
+        for group in counter.largest(MOST_GROUPS)
+    }
+    _correct(lines, correction, lambda placement: placement.groups.get(column))
+    return _with_others(list(lines.values()), counter.count_keys(), tally)
 
 
-def breakdown(split: Split[str]) -> Figures:
-    """The largest groups, and the rest together."""
-    largest = _largest(split.rows, MOST_GROUPS)
-    lines = [{"name": name or None, **prevalence(split.rows[name], split.flagged[name])} for name in largest]
-    rows = split.rows.total() - sum(line["rows"] for line in lines)
-    flagged = split.flagged.total() - sum(line["flagged"] for line in lines)
-    others = {"groups": len(split.rows) - len(lines), **prevalence(rows, flagged)} if rows else None
+def _correct(
+    lines: Mapping[str, Figures], correction: Correction | None, group_of: Callable[[Placement], str | None]
+) -> None:
+    """Each group by its own labelled texts, since the model errs more in some groups than in others."""
+    labelled = correction.split(group_of) if correction else {}
+    for key, line in lines.items():
+        line["corrected"] = None
+        if correction and key in labelled:
+            with suppress(UmbrageError):
+                line["corrected"] = correction.of(line["flagged"], line["rows"], labelled[key])
+
+
+def _with_others(lines: Sequence[Figures], groups: int, tally: Tally) -> Figures:
+    rows = tally.rows - sum(line["rows"] for line in lines)
+    flagged = tally.flagged - sum(line["flagged"] for line in lines)
+    others = {"groups": groups - len(lines), **prevalence(rows, flagged)} if rows else None
     return {"groups": lines, "others": others}
 
 
 def over_time(tally: Tally, timeline: Timeline) -> Figures:
-    split = _regrouped(tally.stamps, lambda stamp: stamp and timeline.starts.get(stamp))
+    split = _regrouped(tally.stamps, timeline.starts.get)
+    attacks: dict[str, Counter[Any]] = {line["name"]: Counter() for line in identity_groups(tally) or ()}
+    for group, by_start in attacks.items():
+        for stamp, count in tally.identity_groups[group].items():
+            by_start[stamp and timeline.starts.get(stamp)] += count
+    stray_rows = sum(tally.stamps.rows[stamp] for stamp in timeline.strays)
     return {
         "period": timeline.period,
         "periods": [
@@ -67,43 +87,64 @@ def over_time(tally: Tally, timeline: Timeline) -> Figures:
                 "name": start.strftime(PERIOD_FORMATS[timeline.period]),
                 "start": start.isoformat(),
                 **prevalence(split.rows[start], split.flagged[start]),
+                "identity_groups": {group: by_start[start] for group, by_start in attacks.items()} or None,
             }
             for start in sorted(filter(None, split.rows))
         ],
-        "undated_rows": split.rows[None],
+        "undated_rows": split.rows[None] - stray_rows,
+        "stray_rows": stray_rows,
     }
 
 
-def among_flagged(counts: Mapping[str, int], tally: Tally, most: int = MOST_GROUPS) -> list[Figures]:
-    return [
-        {"name": name, "flagged": counts[name], **wilson(counts[name], tally.flagged)._asdict()}
-        for name in _largest(counts, most)
-    ]
+def categories(tally: Tally) -> list[Figures]:
+    """A category that the model lacks is absent. So is one that only some of the scans had."""
+    split = tally.categories
+    counts = {name: split.flagged[name] for name in split.rows}
+    if len(tally.scans) > 1:
+        counts = {name: count for name, count in counts.items() if split.rows[name] == tally.flagged}
+    return _among_flagged(counts, tally)
+
+
+def identity_groups(tally: Tally) -> list[Figures] | None:
+    """A scan that names no group may have had a model that cannot, so it gives no figure and not a zero."""
+    if len(tally.scans_with_groups) < len(tally.scans):
+        return None
+    return _among_flagged({name: stamps.total() for name, stamps in tally.identity_groups.items()}, tally)
+
+
+def self_harm(tally: Tally) -> Figures | None:
+    """Among all the texts that were scored for it, flagged or not."""
+    return prevalence(tally.self_harm.total(), tally.self_harm[True]) if tally.self_harm else None
 
 
 def targets(tally: Tally) -> Figures:
-    named, pronouns = Counter[str](), Counter[str]()
-    for name, count in tally.targets.items():
-        (pronouns if name in PRONOUNS else named)[name] = count
+    roles = tally.targets.by_role()
     return {
-        "types": among_flagged(tally.aims, tally) if set(tally.aims) != {"unknown"} else [],
-        "named": among_flagged(named, tally, MOST_TARGETS),
-        "pronouns": among_flagged(pronouns, tally),
+        "types": _among_flagged(tally.aims, tally) if set(tally.aims) != {"unknown"} else [],
+        "named": _among_flagged(roles["name"], tally),
+        "pronouns": _among_flagged(roles["pronoun"], tally),
+        "insults": roles["insult"].total(),
     }
 
 
-def intensity(tally: Tally) -> Figures | None:
-    if not tally.intensities:
+def histogram(values: Histogram) -> Figures | None:
+    if not values.bins:
         return None
     bins = [
-        {"from": step / INTENSITY_BINS, "to": (step + 1) / INTENSITY_BINS, "flagged": tally.intensities[step]}
-        for step in range(INTENSITY_BINS)
+        {"from": step / BINS, "to": (step + 1) / BINS, "flagged": values.bins[step]} for step in range(BINS)
     ]
-    return {"mean": tally.intensity_sum / tally.intensities.total(), "bins": bins}
+    return {"mean": values.total / values.bins.total(), "bins": bins}
 
 
-def _largest(counts: Mapping[str, int], most: int) -> list[str]:
-    return nsmallest(most, counts, key=lambda name: (-counts[name], name))
+def _among_flagged(counts: Mapping[str, int], tally: Tally) -> list[Figures]:
+    return [
+        {"name": name, "flagged": count, **wilson(min(count, tally.flagged), tally.flagged)._asdict()}
+        for name, count in _largest(counts, MOST_TARGETS).items()
+    ]
+
+
+def _largest(counts: Mapping[str, int], most: int) -> dict[str, int]:
+    return dict(nsmallest(most, counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def _regrouped(split: Split[Any], group_of: Callable[[Any], Key]) -> Split[Key]:

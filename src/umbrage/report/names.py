@@ -1,25 +1,19 @@
-"""Which spellings of a group or a target count as one."""
+"""Which spellings of a column's value count as one group."""
 
 import unicodedata
-from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any, NamedTuple
 
-import regex
-
-from umbrage.detection.analysis import Span
+from umbrage.tables.values import cell_text, encodable, is_blank
 
 LONGEST_NAME = 200
+_KEPT_AT_EACH_END = 80
 
-# These would top every list of targets, and say nothing of who is attacked.
-_PRONOUNS = """
-    you u ya your ur yours yourself you're youre y'all he him his she her they them their it we us i me my
-    du dich dir dein deine ihr euch sie er ihn ihm tu toi te vous il ils elle elles lui eux tú tus usted
-    ustedes vosotros él ella ellos ellas você voce vc vocês ele ela eles elas tuo tua voi lei loro jij je
-    jullie hij zij ze ty wy sen seni sana senin siz onlar ты тебя тебе вы вас вам он его она её они их ти ви
-    kamu kau lu dia mereka أنت انت انتم هو هي هم तू तुम आप वो ये 你 你们 他 她 他们 她们 お前 あなた 너 니가 당신
-"""
-_ARTICLES = "the a an this that these those el la los las le les lo gli un una une o os as der die das ein"
-PRONOUNS, ARTICLES = frozenset(_PRONOUNS.split()), frozenset(_ARTICLES.split())
-_HANDLES = regex.compile(r"@\S+(?: @\S+)+")
+
+class Name(NamedTuple):
+    key: str  # the same for all its spellings
+    spelling: str
 
 
 def folded(name: str) -> str:
@@ -28,10 +22,18 @@ def folded(name: str) -> str:
     return plain.removesuffix(".") or plain
 
 
-def target_names(spans: Iterable[Span]) -> set[str]:
-    """A text that repeats its target is one attack, and a run of handles is an attack on each."""
-    names: set[str] = set()
-    for span in spans:
-        name = folded(span.text[:LONGEST_NAME]).removeprefix("the ")
-        names.update(name.replace(",", "").split() if _HANDLES.fullmatch(name) else [name])
-    return names - ARTICLES - {""}
+def group_name(cell: Any) -> Name:
+    """A very long value keeps its two ends and a digest, so that it stays apart from its like."""
+    text = "" if is_blank(cell) else cell_text(cell)
+    if len(text) <= LONGEST_NAME:
+        return _short_name(text)
+    text = encodable(text).strip()
+    digest = blake2b(folded(text).encode(), digest_size=8).hexdigest()
+    return Name(digest, f"{text[:_KEPT_AT_EACH_END]}…{text[-_KEPT_AT_EACH_END:]} [{digest[:6]}]")
+
+
+@lru_cache(4096)
+def _short_name(text: str) -> Name:
+    # A scan's CSV has an apostrophe before a handle such as @sam.
+    text = encodable(text[1:] if text.startswith(("'@", "'+", "'-", "'=")) else text).strip()
+    return Name(folded(text), text)

@@ -1,28 +1,33 @@
 """A report as one HTML file, with no script and nothing to fetch."""
 
 from base64 import b64encode
+from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from umbrage.detection.display import TARGET_WORDS
+from umbrage.detection.display import CATEGORY_WORDS, GROUP_WORDS, TARGET_WORDS, marked_pieces
 from umbrage.report import charts
 from umbrage.report.building import Report
 from umbrage.report.figures import Figures
-from umbrage.report.tally import CATEGORY_THRESHOLD
 from umbrage.stats.intervals import percent
+from umbrage.stats.prevalence import FEWEST_LABELS
 from umbrage.tables.values import encodable, json_text
 
 CHARTED_GROUPS = 12
 CHARTED_GROUP_ROWS = 10  # a smaller group's interval would dwarf every bar
+SHOWN_CHARACTERS = 600
 
-_WORDING = {
-    "identity_attack": "Identity attack",
-    "sexual_explicit": "Sexually explicit",
-    **{name: words.capitalize() for name, words in TARGET_WORDS.items()},
-}
+_WORDS = CATEGORY_WORDS | GROUP_WORDS | TARGET_WORDS
 
 
 def render(report: Report) -> str:
+    page = _environment().get_template("page.html")
+    json = b64encode(json_text(report.numbers).encode()).decode()
+    return encodable(page.render(report.numbers, examples=report.examples, json=json))
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("umbrage.report"),
         autoescape=True,
@@ -32,19 +37,25 @@ def render(report: Report) -> str:
     )
     environment.filters.update(
         percent=percent,
+        tick=lambda share: f"{round(100 * share, 8):g}%",
         count="{:,.0f}".format,
-        wording=lambda name: _WORDING.get(name, name.capitalize()),
+        words=_words,
+        wording=lambda name: _words(name)[:1].upper() + _words(name)[1:],
         charted=_charted,
+        highest=lambda counts: max(counts.values()),
     )
-    page = environment.get_template("page.html").render(
-        report.numbers,
-        examples=report.examples,
-        charts=charts,
-        category_threshold=CATEGORY_THRESHOLD,
+    environment.globals.update(
+        scale=charts.scale,
+        time_axis=charts.time_axis,
+        pieces=partial(marked_pieces, most_characters=SHOWN_CHARACTERS),
         charted_groups=CHARTED_GROUPS,
-        json=b64encode(json_text(report.numbers).encode()).decode(),
+        fewest_labels=FEWEST_LABELS,
     )
-    return encodable(page)
+    return environment
+
+
+def _words(name: str) -> str:
+    return _WORDS.get(name, name)
 
 
 def _charted(groups: list[Figures]) -> list[Figures]:

@@ -1,9 +1,11 @@
 """Counted dates into periods, once the whole column has shown how it spells them."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import accumulate
 from typing import get_args
 
 from umbrage.errors import UmbrageError
@@ -15,6 +17,9 @@ MOST_UNREAD_SPELLINGS = 200  # each can cost a search through every language
 # The period that is picked is the shortest that gives few enough points, with enough rows in each.
 _PLEASANT_PERIODS = range(31, 101)
 _PLEASANT_ROWS = 100
+# At most one row in this many, at each end, can be set apart as a stray; or one row, if there are enough.
+_ROWS_FOR_A_STRAY, _ROWS_FOR_THE_FIRST_STRAY = 100, 20
+_UNIX_ZERO = (date(1969, 12, 31), date(1970, 1, 1))  # in any time zone
 
 PERIOD_LENGTHS: dict[Period, timedelta] = {
     "hour": timedelta(hours=1),
@@ -37,6 +42,7 @@ class Timeline:
     period: Period
     starts: dict[Stamp, datetime]  # the start of each readable stamp's period
     unread: list[str]  # the spellings that are no date
+    strays: dict[Stamp, datetime]  # dated so far from the rest that they would flatten the chart
 
 
 def timeline(rows: Mapping[Stamp | None, int], order: Order | None, period: Period | None) -> Timeline:
@@ -53,7 +59,9 @@ def timeline(rows: Mapping[Stamp | None, int], order: Order | None, period: Peri
         for each in stamps
         if (day := days[each.day])
     }
-    precisions = {day.precision for day in days.values() if day}
+    strays = _strays(moments, rows)
+    moments = {each: moment for each, moment in moments.items() if each not in strays}
+    precisions = {day.precision for each in moments if (day := days[each.day])}
     # Spreadsheets give a plain date the time 00:00.
     if all(each.hour is not None for each in moments) and any(each.hour for each in moments):
         precisions.discard("day")
@@ -69,7 +77,38 @@ def timeline(rows: Mapping[Stamp | None, int], order: Order | None, period: Peri
     starts = {each: _start(moment, period) for each, moment in moments.items()}
     if len(set(starts.values())) > MOST_PERIODS:
         raise UmbrageError(f"The dates fill over {MOST_PERIODS:,} {period}s. Choose a longer --period.")
-    return Timeline(period, starts, [str(spelling) for spelling, day in days.items() if not day])
+    return Timeline(period, starts, [str(spelling) for spelling, day in days.items() if not day], strays)
+
+
+def refuse_if_no_dates(stamps: Iterable[Stamp | None]) -> None:
+    """A look at a column's first rows, since counting a long column of other values would fill the memory."""
+    spellings = Counter(each.day for each in stamps if each)
+    unread = [day for day in spellings if not any(read_day(day, order) for order in get_args(Order))]
+    if (count := sum(map(spellings.__getitem__, unread))) > max(spellings.total() / 2, _PLEASANT_ROWS):
+        raise _not_dates(unread[0], f"{count:,} of the first {spellings.total():,} rows", None)
+
+
+def period_number(start: datetime, period: Period) -> int:
+    """Periods that follow each other have numbers that do."""
+    if period in ("month", "year"):
+        return start.year if period == "year" else 12 * start.year + start.month
+    return (start - datetime.min) // PERIOD_LENGTHS[period]
+
+
+def _strays(moments: Mapping[Stamp, datetime], rows: Mapping[Stamp | None, int]) -> dict[Stamp, datetime]:
+    """A zero written as a date, and the few rows beyond a gap that is longer than the rest's whole span."""
+    real = [each for each in moments if moments[each].date() not in _UNIX_ZERO] or list(moments)
+    real.sort(key=moments.__getitem__)
+    times, reached = [moments[each] for each in real], list(accumulate(rows[each] for each in real))
+    spare = max(reached[-1] // _ROWS_FOR_A_STRAY, reached[-1] >= _ROWS_FOR_THE_FIRST_STRAY)
+    first, last = bisect_right(reached, spare), bisect_right(reached, reached[-1] - spare - 1)
+    gap = max(times[last] - times[first], PERIOD_LENGTHS["month"])
+    while first > 0 and times[first] - times[first - 1] <= gap:
+        first -= 1
+    while last < len(times) - 1 and times[last + 1] - times[last] <= gap:
+        last += 1
+    low, high = times[first] - PERIOD_LENGTHS["day"], times[last] + PERIOD_LENGTHS["day"]
+    return {each: moment for each, moment in moments.items() if not low <= moment <= high}
 
 
 def _read_days(spellings: Counter[date | str], order: Order | None) -> dict[date | str, Day | None]:

@@ -6,9 +6,11 @@ from math import hypot, sqrt
 from typing import NamedTuple
 
 from umbrage.errors import UmbrageError
-from umbrage.stats.intervals import Estimate, Z, wilson
+from umbrage.stats.intervals import Estimate, Z, percent, wilson
 
 _SUSPICIOUS_DEVIATIONS = 2.576  # about one random sample in a hundred strays this far
+FEWEST_LABELS = 30
+_WIDEST_TO_QUOTE = 0.2
 
 
 class Confusion(NamedTuple):
@@ -50,15 +52,27 @@ def looks_random(flagged: int, rows: int, sample: Confusion) -> bool:
     )
 
 
+def is_rough(estimate: Estimate) -> bool:
+    """Whether the interval is so wide, by itself or beside the share, that the share alone would mislead."""
+    return estimate.high - estimate.low > min(_WIDEST_TO_QUOTE, 2 * estimate.share)
+
+
 def double_sampling(flagged: int, rows: int, sample: Confusion) -> Estimate:
     """Tenenbein's estimator: the toxic shares of flagged and of passed texts, weighted as in the corpus.
 
     It holds for a sample drawn at random from the corpus, or at random within each verdict. The interval
     joins the three shares' Wilson intervals by Zou and Donner's MOVER.
     """
+    _check_size(sample)
     weight = wilson(flagged, rows)
     among_flagged = _toxic_share(sample.caught, sample.flagged, weight.share, "flags")
     among_passed = _toxic_share(sample.missed, sample.rows - sample.flagged, 1 - weight.share, "passes")
+    # A model that misses much is still right more often where it flags. Swapped labels say the opposite.
+    if among_passed.low > 0.5 and among_flagged.low <= among_passed.share:
+        raise UmbrageError(
+            f"The labels look swapped: they call {percent(among_passed.share)} of the texts that the model "
+            f"passes toxic, and {sample.caught:,} of the {sample.flagged:,} that it flags. 1 must mean toxic."
+        )
     share = weight.share * among_flagged.share + (1 - weight.share) * among_passed.share
     slopes = [
         (weight.share, among_flagged),
@@ -68,6 +82,14 @@ def double_sampling(flagged: int, rows: int, sample: Confusion) -> Estimate:
     moves = [sorted(slope * (end - part.share) for end in (part.low, part.high)) for slope, part in slopes]
     down, up = (hypot(*side) for side in zip(*moves, strict=True))
     return Estimate.clipped(share, share - down, share + up)
+
+
+def _check_size(sample: Confusion) -> None:
+    if sample.rows < FEWEST_LABELS:
+        raise UmbrageError(
+            f"An estimate needs at least {FEWEST_LABELS} labelled rows, and the sample has {sample.rows}. "
+            "Label 300 to 500."
+        )
 
 
 def _toxic_share(toxic: int, rows: int, weight: float, verdict: str) -> Estimate:
@@ -86,6 +108,7 @@ def rogan_gladen(flagged: int, rows: int, sample: Confusion) -> Estimate:
 
     It takes only the two error rates from the sample, so the sample's own share of toxic rows is free.
     """
+    _check_size(sample)
     if not sample.toxic or not sample.clean:
         raise UmbrageError("The labelled sample needs both toxic and clean rows.")
     recall, false_alarms = wilson(sample.caught, sample.toxic), wilson(sample.false_alarms, sample.clean)

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from umbrage.errors import UmbrageError
-from umbrage.tables.columns import find_column
+from umbrage.tables.columns import find_column, simplified
 from umbrage.tables.questions import Question
 from umbrage.tables.text_column import KeyPath, find_text_columns
 from umbrage.tables.values import cell_text, is_blank, nested_value, size_of
@@ -84,7 +84,8 @@ class Table:
     def message_column(self, role: Literal["author", "time", "channel"]) -> str | None:
         """The column that holds each message's author, time or channel, in an export or a scan of one."""
         # Where an export's own `author` is a record, the plain name stands beside it.
-        return next((name for name in (f"{role}_name", role) if name in self.columns), None)
+        own = {simplified(name): name for name in reversed(self.columns)}
+        return own.get(f"{role}name") or own.get(role)
 
     @cached_property
     def text_paths(self) -> list[KeyPath]:

@@ -83,7 +83,7 @@ def plan(
     if names_a_file(output):
         raise UmbrageError(f"With several files, the output is a folder, and {output} names a file.")
 
-    found = [file for source in sources for file in _files(source, output, options)]
+    found = [file for source in sources for file in files_of(source, options, output)]
     files = [(source, name) for source, name in found if name]
     inputs = {_identity(source) for source, _ in files}
     tasks: dict[Path, FileTask] = {}
@@ -106,7 +106,8 @@ def finish(tasks: Iterable[FileTask]) -> None:
         discard_workspace(task.output)
 
 
-def _files(source: Path, output: Path, options: ReadOptions) -> list[_Found]:
+def files_of(source: Path, options: ReadOptions, output: Path | None = None) -> list[_Found]:
+    """The files of a folder or pattern, with no name for those that hold no table; or the file itself."""
     if not is_pattern(source) and not source.is_dir():
         return [_Found(source, Path(source.name))]
     # What stands before a pattern's first wildcard is a folder like any other.
@@ -121,12 +122,13 @@ def _files(source: Path, output: Path, options: ReadOptions) -> list[_Found]:
     return [_Found(root / name, Path(name) if name in tables else None) for name in names]
 
 
-def _names(source: Path, root: Path, output: Path) -> Iterator[str]:
+def _names(source: Path, root: Path, output: Path | None) -> Iterator[str]:
     for path in [source] if source.is_dir() else matches(source):
         if not path.is_dir():
             yield path.relative_to(root).as_posix()
         else:
-            refuse_output_inside(path, output)
+            if output:
+                refuse_output_inside(path, output)
             inside = "" if path == root else f"{path.relative_to(root).as_posix()}/"
             yield from (inside + name for name in Folder(path).names)
 
