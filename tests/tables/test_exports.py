@@ -162,6 +162,11 @@ def test_a_mended_messenger_file_is_not_mended_again():
     assert read({"messages": [message], "title": "CafÃ©"}) == [("très 好", "Zoë", UTC_TIME, "Café")]
 
 
+def test_an_encrypted_messenger_chat():
+    message = {"senderName": "Zoë", "timestamp": 1709370120000, "text": "hi", "type": "text"}
+    assert read({"threadName": "Café", "messages": [message]}) == [("hi", "Zoë", UTC_TIME, "Café")]
+
+
 def test_a_telegram_chat_may_be_longer_than_a_row(monkeypatch):
     monkeypatch.setattr("umbrage.tables.formats.json_cursor.MAX_ROW_CHARACTERS", 1000)
     chat = {"name": "a", "messages": [{"type": "message", "from_id": "u", "text": "hi " * 50}] * 2000}

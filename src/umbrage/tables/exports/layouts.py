@@ -101,6 +101,17 @@ LAYOUTS = (
         texts="content",
         repair=f.mended,
     ),
+    Layout(
+        "Messenger",  # an end-to-end encrypted chat
+        "messages.*",
+        "^threadName senderName timestamp",
+        {
+            "text": at("text"),
+            "author": at("senderName"),
+            "time": f.unix_milliseconds(at("timestamp")),
+            "channel": at("^threadName"),
+        },
+    ),
     SLACK,
     Layout(
         "Discord",
