@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 FORUMS = Path(__file__).with_name("forums")
 EXTENSION = Path(__file__).parents[2] / "extension"
@@ -346,3 +346,11 @@ def test_the_popup_follows_settings_that_change_elsewhere(page, worker, keyed_se
     expect(popup.get_by_role("status")).to_contain_text("needs its API key")
     expect(popup.get_by_label("High")).to_be_checked()
     expect(page.get_by_role("alert")).to_contain_text("needs its API key")
+
+
+def test_the_popup_says_when_the_extension_is_not_running_in_the_tab(browser, worker, forum):
+    page = browser.new_page()
+    page.route(forum, lambda route: route.abort())
+    with pytest.raises(Error):
+        page.goto(forum)
+    expect(open_popup(page, worker).get_by_text("Reload the page")).to_be_visible()

@@ -1,6 +1,8 @@
+import io
 import os
 import re
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -238,18 +240,39 @@ def test_a_column_typed_beforehand_is_kept_for_the_next_file(page):
     expect_status(page, "Found no text in a column called “remark”. Which column")
 
 
+def test_the_header_is_picked_by_its_cells(page):
+    choose(page, "a.csv", "name,town\nSam,Leeds\n")
+    expect_status(page, "Which row names the columns?")
+    page.get_by_role("button", name="Row 1 name, town").click()
+    expect_status(page, "Which column holds the text?")
+    expect(page.get_by_role("button", name="town Leeds")).to_be_visible()
+
+
+def test_a_file_of_an_archive_is_picked_by_its_columns(page):
+    with ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("posts.csv", f'id,text\n1,"{INSULT}"\n')
+        archive.writestr("users.csv", "id,name\n1,Sam\n2,Kim\n")
+    choose(page, "forum.zip", content.getvalue())
+    expect_status(page, "Which part of the file")
+    page.get_by_role("button", name="posts.csv id, text").click()
+    expect_status(page, "1 toxic")
+
+
 def test_a_file_that_has_changed_on_disk_is_told_from_a_server_that_is_away(page, tmp_path):
     (path := tmp_path / "a.csv").write_text("text\nHello\n")
-    page.route("**/v1/scan?*", lambda route: route.abort())
     page.locator("#file").set_input_files(path)
-    expect_status(page, "The server does not answer")
-    page.unroute("**/v1/scan?*")
-
+    expect_status(page, "Scanned 1 row ")
     path.write_text(f"text\nHello\n{THREAT}\n")
     os.utime(path, (1, 1))
-    page.get_by_role("button", name="Try again").click()
+    page.get_by_text("Reading options").click()
+    page.get_by_role("button", name="Scan again").click()
     expect_status(page, "a.csv has changed or moved on disk")
+    expect(page.locator("#findings")).to_be_hidden()
+
+    page.route("**/v1/scan?*", lambda route: route.abort(), times=1)
     page.locator("#file").set_input_files(path)
+    expect_status(page, "The server does not answer")
+    page.get_by_role("button", name="Try again").click()
     expect_status(page, "Scanned 2 rows")
 
 

@@ -1,3 +1,4 @@
+import gzip
 import http.client
 import io
 import json
@@ -35,6 +36,15 @@ def test_an_upload_comes_back_as_the_command_would_write_it(server, detector, tm
 def test_reading_options_are_passed_on(server):
     response = scan(server, TABLE.encode("cp1252"), format="csv", encoding="cp1252", column="kommentar ü")
     assert json.loads(response.headers["Umbrage-Summary"])["text_column"] == "Kommentar ü"
+
+
+def test_a_name_tells_the_format_and_a_doubt_comes_with_choices(server):
+    content = gzip.compress(b"title,reply\nIs it open today?,You are a complete idiot.\n")
+    question = scan(server, content, name="March 2024.CSV.gz").json()["error"]["question"]
+    assert question["option"] == "column"
+    assert {"value": "title", "sample": "Is it open today?"} in question["choices"]
+    response = scan(server, content, name="March 2024.CSV.gz", column=["title", "reply"])
+    assert json.loads(response.headers["Umbrage-Summary"])["text_column"] == "title + reply"
 
 
 def test_a_workbook_stays_a_workbook(server):

@@ -21,6 +21,8 @@ from umbrage.tables.values import encodable, is_blank, json_text, size_of
 BYTES = "application/octet-stream"
 _OFFERED_CHOICES = 200
 
+_Part = tuple[str, str, IO[bytes]]  # of a form: its name, its file's name and its content
+
 
 @dataclass(frozen=True)
 class Upload:
@@ -60,7 +62,7 @@ def scan_upload(upload: Upload, detector: Detector, *, with_findings: bool) -> A
     report, why_no_report = _report(output, text_columns, upload.name)
     found = findings.to_dict() | {"columns": _choices(columns), "why_no_report": why_no_report}
     with output.open("rb") as scanned:
-        parts = [
+        parts: list[_Part] = [
             ("findings", "findings.json", BytesIO(json_text(found).encode())),
             ("table", output.name, scanned),
         ]
@@ -120,7 +122,7 @@ def _report(scanned: Path, text_columns: list[str], title: str) -> tuple[str | N
         return None, str(error).replace(str(scanned), title)
 
 
-def _write_form(path: Path, parts: list[tuple[str, str, IO[bytes]]]) -> str:
+def _write_form(path: Path, parts: list[_Part]) -> str:
     """Writes named files as multipart/form-data, which a browser takes apart itself. Gives the media type."""
     boundary = secrets.token_hex()
     with path.open("wb") as form:

@@ -4,7 +4,7 @@ import { byId, element } from "./elements.js";
 
 const QUESTIONS = {
   column: "Which column holds the text?",
-  encoding: "Which of these reads correctly?",
+  encoding: "Which of these reads correctly? If several do, go by the file's language.",
   sheet: "Which part of the file holds the texts?",
   header_row: "Which row names the columns?",
 };

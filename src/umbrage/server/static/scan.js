@@ -58,7 +58,9 @@ async function scan() {
   try {
     const query = new URLSearchParams({ ...options, name: file.name, findings: true });
     const response = await call(`v1/scan?${query}`, { method: "POST", body: file, signal: own.signal });
-    const answer = await response.formData();
+    const answer = await response.formData().catch(() => {
+      throw new Error("The server's answer broke off.");
+    });
     const findings = JSON.parse(await answer.get("findings").text());
     if (own !== running) return;
     showFindings(file.name, findings, answer.get("table"), answer.get("report"));
