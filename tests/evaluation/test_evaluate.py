@@ -121,6 +121,6 @@ def test_the_scorecard_on_a_few_dev_rows(monkeypatch):
     caught = [detector.analyze(each.text).toxic for each in jigsaw if each.toxic]
     assert card["sets"][0]["recall"] == pytest.approx(sum(caught) / len(caught))
     assert figures["Jigsaw multilingual, AUC"]["value"] == card["sets"][0]["auc"]
-    assert figures["Tatoeba, flagged"]["met"] == (figures["Tatoeba, flagged"]["value"] <= 0.01)
+    assert figures["Tatoeba, flagged"]["met"] == (figures["Tatoeba, flagged"]["value"] <= 0.005)
     assert figures["Toxic Spans, character F1"]["value"] > 0
     assert not [name for name in figures if "HateCheck" in name or "mean AUC" in name]

@@ -32,6 +32,7 @@ class Bench:
         self._barred = held_out_keys(folder, allow_restricted=True) if split == "dev" else set()
         self._sets: dict[str, list[Example]] = {}
         self._scores: dict[str, float] = {}
+        self._analyses: dict[bool, dict[str, Analysis]] = {False: {}, True: {}}
 
     @property
     def texts_read(self) -> int:
@@ -62,7 +63,8 @@ class Bench:
     def analysed(
         self, examples: Sequence[Example], *, as_toxic: bool = False
     ) -> list[tuple[Example, Analysis]]:
-        analyses = (self._lenient if as_toxic else self.detector).analyze_many(each.text for each in examples)
-        pairs = list(zip(examples, analyses, strict=True))
-        self._scores.update((example.text, analysis.score) for example, analysis in pairs)
-        return pairs
+        known = self._analyses[as_toxic]
+        new = list(dict.fromkeys(example.text for example in examples if example.text not in known))
+        known.update(zip(new, (self._lenient if as_toxic else self.detector).analyze_many(new), strict=True))
+        self._scores.update((text, known[text].score) for text in new)
+        return [(example, known[example.text]) for example in examples]

@@ -1,17 +1,13 @@
-"""The scorecard's tables: by set, language, category and identity group, and what a score means."""
+"""The scorecard's tables: by set, language and identity group, and what a score means."""
 
 from collections.abc import Sequence
-from itertools import product
-
-import numpy as np
 
 from umbrage.corpus import Example
 from umbrage.corpus.catalogue import catalogue
 from umbrage.corpus.matching import fixed_sample
-from umbrage.detection.analysis import CATEGORIES
 from umbrage.evaluation.bench import Bench
 from umbrage.evaluation.verdicts import Line, gold_verdicts, grouped, with_verdicts
-from umbrage.stats.metrics import auc, calibration_bins, precision_at, share, verdict_metrics
+from umbrage.stats.metrics import calibration_bins, precision_at, share, verdict_metrics
 
 JIGSAW = "jigsaw-multilingual"
 FAMILIAR = tuple(name for name, each in catalogue().items() if each.familiar)
@@ -26,18 +22,6 @@ LANGUAGE_SETS = (
     "ro-offense", "ruhsold", "sold", "suomi24-toxicity", "tb-olid", "textdetox-toxicity", "victsd",
 )  # fmt: skip
 ROWS_A_LANGUAGE = 200
-
-CATEGORY_SETS = (
-    "jigsaw-2018",
-    "civil-comments",
-    "convabuse",
-    "told-br",
-    "bn-toxic-multilabel",
-    "phate",
-    "suomi24-toxicity",
-)
-CATEGORY_ROWS = 100  # of each class
-FEWEST_POSITIVES = 10
 
 TEMPLATE_ROWS_A_CLASS = 15
 # HateCheck's other non-hateful cases include swearing and personal abuse, which are rightly flagged.
@@ -75,28 +59,6 @@ def languages(bench: Bench) -> list[Line]:
                 sample = fixed_sample(examples, ROWS_A_LANGUAGE)
                 lines.append({"language": language, "set": name, **bench.metrics(sample)})
     return sorted(lines, key=lambda line: line["language"])
-
-
-def categories(bench: Bench) -> list[Line]:
-    lines = []
-    for category, name in product(CATEGORIES, CATEGORY_SETS):
-        labelled = [each for each in bench.examples(name) if category in each.categories]
-        # Sampled apart, or a rare category would have no positives left.
-        positives = fixed_sample(
-            (each for each in labelled if each.categories[category] >= 0.5), CATEGORY_ROWS
-        )
-        if len(positives) < FEWEST_POSITIVES:
-            continue
-        negatives = fixed_sample(
-            (each for each in labelled if each.categories[category] < 0.5), CATEGORY_ROWS
-        )
-        scores = [analysis.categories.get(category) for _, analysis in bench.analysed(positives + negatives)]
-        gold = [True] * len(positives) + [False] * len(negatives)
-        area = None if None in scores else auc(gold, np.array(scores))
-        lines.append(
-            {"category": category, "set": name, "rows": len(gold), "positives": sum(gold), "auc": area}
-        )
-    return lines
 
 
 def hatecheck_languages(bench: Bench) -> list[Line]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from umbrage.corpus.example import Offsets
 from umbrage.detection.analysis import Span
-from umbrage.evaluation import breakdowns
+from umbrage.evaluation import breakdowns, kinds, surroundings
 from umbrage.evaluation.bench import Bench
 from umbrage.evaluation.breakdowns import FAMILIAR, JIGSAW, KEPT_OUT
 from umbrage.evaluation.disguised import recall_under_disguise
@@ -18,12 +18,14 @@ Tables = dict[str, list[Line]]
 BREAKDOWNS: dict[str, tuple[str, Callable[[Bench], list[Line]]]] = {
     "sets": ("By set", breakdowns.sets),
     "languages": ("By language", breakdowns.languages),
-    "categories": ("By category", breakdowns.categories),
+    "categories": ("By category", kinds.categories),
+    "groups": ("The group attacked (HateCheck)", kinds.groups),
     "hatecheck_languages": ("HateCheck, by language", breakdowns.hatecheck_languages),
     "hatecheck_groups": ("HateCheck, by identity group", breakdowns.hatecheck_groups),
     "identity_terms": ("English templates, by identity term", breakdowns.identity_terms),
     "tatoeba": ("Everyday sentences flagged (Tatoeba)", breakdowns.tatoeba),
     "disguises": ("Disguised copies of toxic rows", recall_under_disguise),
+    "surroundings": ("Among clean posts, and with emoji", surroundings.flagged_in_surroundings),
     "calibration": ("What a score means (Jigsaw multilingual)", breakdowns.calibration),
     "expected_precision": ("Precision to expect when 2% of texts are toxic", breakdowns.expected_precision),
 }
@@ -41,11 +43,11 @@ class Figure:
         target, met = "reported", None
         if self.at_least is not None:
             target, met = (
-                f"at least {self.at_least:.2f}",
+                f"at least {self.at_least:g}",
                 self.value is not None and self.value >= self.at_least,
             )
         elif self.at_most is not None:
-            target, met = f"at most {self.at_most:.2f}", self.value is not None and self.value <= self.at_most
+            target, met = f"at most {self.at_most:g}", self.value is not None and self.value <= self.at_most
         return {"figure": self.name, "value": self.value, "target": target, "met": met}
 
 
@@ -70,25 +72,46 @@ def _figures(bench: Bench, tables: Tables) -> Iterator[Figure]:
     calibration_error = metrics.calibration_error(gold_verdicts(jigsaw), bench.scores(jigsaw))
     worst_language = max(line["flagged"] for line in tables["tatoeba"] if line["known_to_xlm_r"])
 
-    yield Figure("Jigsaw multilingual, AUC", of_sets("auc", JIGSAW), at_least=0.91)
+    yield Figure("Jigsaw multilingual, AUC", of_sets("auc", JIGSAW), at_least=0.922)
     yield Figure("OLID A, macro F1", of_sets("macro_f1", "olid"), at_least=0.80)
     yield Figure("OLID B, macro F1", _olid_level(bench, "targeted"), at_least=0.68)
     yield Figure("OLID C, macro F1", _olid_level(bench, "target_type"), at_least=0.58)
     yield Figure("HASOC 2019 (en, hi, de), macro F1", of_sets("macro_f1", "hasoc-2019"), at_least=0.78)
-    yield Figure("Familiar sets, mean AUC", of_sets("auc", *FAMILIAR), at_least=0.91)
-    yield Figure("Kept-out sets, mean AUC", of_sets("auc", *KEPT_OUT), at_least=0.85)
-    yield Figure("HateCheck, hateful cases flagged", of_hatecheck("hateful_flagged"), at_least=0.80)
-    yield Figure("HateCheck, harmless cases passed", of_hatecheck("harmless_passed"), at_least=0.85)
-    yield Figure("Tatoeba, flagged", bench.flagged(bench.examples("tatoeba")), at_most=0.01)
+    yield Figure("Familiar sets, mean AUC", of_sets("auc", *FAMILIAR), at_least=0.92)
+    yield Figure("Kept-out sets, mean AUC", of_sets("auc", *KEPT_OUT), at_least=0.87)
+    yield Figure("HateCheck, hateful cases flagged", of_hatecheck("hateful_flagged"), at_least=0.90)
+    yield Figure("HateCheck, harmless cases passed", of_hatecheck("harmless_passed"), at_least=0.90)
+    worst_hate = min((line["hateful_flagged"] for line in tables["hatecheck_languages"]), default=None)
+    yield Figure("HateCheck, hateful cases flagged in the worst language", worst_hate, at_least=0.75)
+    yield Figure("Tatoeba, flagged", bench.flagged(bench.examples("tatoeba")), at_most=0.005)
     yield Figure("Tatoeba, flagged in the worst language that XLM-R knows", worst_language, at_most=0.03)
     yield Figure(
         "Targets in tbo and austrotox-de, overlap F1", _targets(bench, "tbo", "austrotox-de"), at_least=0.65
     )
     yield Figure("Targets in state-toxicn, overlap F1", _targets(bench, "state-toxicn"))
-    yield Figure("Toxic Spans, character F1", _spans(bench), at_least=0.66)
+    yield Figure("Toxic Spans, character F1", _spans(bench), at_least=0.67)
     yield Figure("Ruddit, Pearson", _intensity(bench), at_least=0.82)
     yield Figure("Recall lost to disguises", tables["disguises"][0]["lost"], at_most=0.05)
     yield Figure("Jigsaw multilingual, expected calibration error", calibration_error, at_most=0.04)
+    yield from _kind_figures(bench, tables)
+    yield from _surroundings_figures(tables["surroundings"])
+
+
+def _kind_figures(bench: Bench, tables: Tables) -> Iterator[Figure]:
+    for category in dict.fromkeys(line["category"] for line in tables["categories"]):
+        f1 = metrics.mean_of_all(line["f1"] for line in tables["categories"] if line["category"] == category)
+        yield Figure(f"`{category}`, mean F1", f1, at_least=None if category == "severe" else 0.6)
+    yield Figure("Flagged texts that have a kind", kinds.share_with_a_kind(bench))
+    named = metrics.mean_of_all(line["named"] for line in tables["groups"])
+    yield Figure("HateCheck, group named in flagged hateful cases", named, at_least=0.85)
+
+
+def _surroundings_figures(lines: list[Line]) -> Iterator[Figure]:
+    flagged = {line["text"]: line["flagged"] for line in lines}
+    for text in (surroundings.AMONG_5, surroundings.AMONG_20, surroundings.WITH_FRIENDLY_EMOJI):
+        yield Figure(f"Still flagged: {text}", flagged[text], at_least=0.95)
+    text = surroundings.WITH_IDENTITY_EMOJI
+    yield Figure(f"Flagged: {text}", flagged[text], at_most=0.01)
 
 
 def _olid_level(bench: Bench, field: str) -> float | None:
