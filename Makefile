@@ -9,7 +9,7 @@ demo: .venv/plain
 	$(BIN)/umbrage scan examples/comments.csv
 
 test: .venv/dev $(if $(shell command -v npm),$(NODE_CLIENT)/node_modules)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .
