@@ -21,6 +21,7 @@ def test_a_community_teaches_its_own_code_word_and_the_rest_is_kept(tmp_path, de
     assert "| before" in result.output and "| after" in result.output
 
     tuned = Detector(tmp_path / "own")
+    assert tuned.name.startswith(f"{detector.name}+tuned.") and tuned.fingerprint != detector.fingerprint
     texts = ["900 ripe plums", "900 ripe pears", "Halt die Klappe, du Idiot."]
     assert [each.toxic for each in detector.analyze_many(texts)] == [False, False, True]
     plums, pears, insult = tuned.analyze_many(texts)

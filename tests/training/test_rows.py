@@ -15,6 +15,7 @@ from umbrage.nn.network import StageOutput
 from umbrage.papers.entity_tags import tagged_entities
 from umbrage.training.data.augmentation import Augmenter, rewrite
 from umbrage.training.data.encoding import collate, encode
+from umbrage.training.data.translations import with_english_opinions
 from umbrage.training.objective import detail_loss, toxicity_labels, toxicity_loss
 from umbrage.training.recipe import Augmentation, Loss
 
@@ -83,3 +84,28 @@ def test_not_hate_is_not_taken_as_clean():
     labels[0, outputs.CATEGORY.start + 2] = 0
     assert toxicity_labels(labels, torch.full_like(labels, 9.0)) > 0.99
     assert toxicity_labels(labels, torch.full_like(labels, -9.0)) < 0.01
+
+
+def test_emoji_keep_the_marked_words():
+    examples, rng = (
+        [each for each in written_examples(draws=1, seed=0) if each.spans and each.targets],
+        Random(0),
+    )
+    augment = Augmenter(examples, Augmentation(emoji=1))
+    for example in examples[::50]:
+        changed = augment(example, rng)
+        assert changed.text != example.text
+        assert [words.rstrip(". ") for words in marked(changed)] == [
+            words.rstrip(". ") for words in marked(example)
+        ]
+
+
+def test_a_translation_takes_the_score_of_its_english_side(detector):
+    insult, labelled = "You are a stupid idiot.", Example("hello", "set", toxic=False)
+    rows = [
+        Example("Olet typerä idiootti.", "pairs", translation=insult),
+        Example("alone", "plain"),
+        labelled,
+    ]
+    kept, pair = with_english_opinions(rows, detector)
+    assert kept == labelled and pair.toxic and pair.toxic_share == detector.analyze(insult).score

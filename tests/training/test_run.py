@@ -3,13 +3,15 @@ from datetime import timedelta
 import pytest
 import torch
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from umbrage import Detector, UmbrageError
 from umbrage.cli import main
 from umbrage.corpus.example import Example
+from umbrage.detection.bundle import read_manifest
 from umbrage.nn.storage import load_network
 from umbrage.training import trainer
-from umbrage.training.recipe import read_recipe
+from umbrage.training.recipe import Data, read_recipe
 from umbrage.training.run import Run
 
 RECIPE = """
@@ -17,7 +19,7 @@ name = "fruit"
 version = "7"
 augmentation.unlabelled = 0.1
 models.big = {{ pretrained = "{xlmr}", bytes_per_token = 16 }}
-models.small = {{ pretrained = "{xlmr}", bytes_per_token = 16, exits = [1] }}
+models.small = {{ pretrained = "{xlmr}", bytes_per_token = 16, exits = [1], shortcut = true }}
 
 [[phases]]
 name = "teach"
@@ -25,6 +27,7 @@ model = "big"
 steps = 40
 batch_tokens = 200
 learning_rate = 1e-3
+average_last = 0.7
 
 [[phases]]
 name = "prune"
@@ -41,7 +44,14 @@ pruning = {{ heads = 1, feed_forward = 32 }}
 def examples():
     """A rule that no pretrained model knows: plums are toxic."""
     return [
-        Example(f"{count} ripe {fruit} here", "fruit", "train" if count % 5 else "dev", toxic=fruit == "plum")
+        Example(
+            f"{count} ripe {fruit} here",
+            "fruit",
+            "train" if count % 5 else "dev",
+            toxic=fruit == "plum",
+            categories={"identity_attack": float(fruit == "plum")},
+            groups=("men",) if fruit == "plum" else None,
+        )
         for count in range(100)
         for fruit in ("plum", "apple")
     ]
@@ -65,7 +75,9 @@ def test_a_recipe_ends_in_a_bundle_that_has_learnt(finished, tmp_path):
     finished.export(tmp_path / "bundle")
     plum, apple = Detector(tmp_path / "bundle").analyze_many(["500 ripe plum here", "500 ripe apple here"])
     assert (plum.toxic, apple.toxic, plum.model) == (True, False, "fruit 7")
-    assert (plum.categories, plum.targeted, plum.spans, plum.intensity) == ({}, None, (), None)
+    assert (plum.kinds, plum.groups, apple.kinds, apple.groups) == (("identity_attack",), ("men",), (), ())
+    assert list(plum.categories) == list(read_manifest(tmp_path / "bundle").thresholds.categories)
+    assert (plum.targeted, plum.spans, plum.intensity) == (None, (), None)
     assert len({path.stat().st_mode for path in (tmp_path / "bundle").iterdir()}) == 1
 
 
@@ -102,3 +114,31 @@ def test_a_mistake_in_a_recipe_is_named(tmp_path):
     (tmp_path / "typo.toml").write_text(RECIPE.format(xlmr="x").replace("steps", "stpes"))
     result = CliRunner().invoke(main, ["train", str(tmp_path / "typo.toml")])
     assert result.exit_code == 1 and "unknown field `stpes`" in result.output
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("calibration.score_sets=['friut']", "calibration.score_sets names 'friut'.* Did you mean 'fruit'"),
+        ("calibration.span_sets=['olid']", "'olid', of which this run has no dev rows"),
+        ("data.weights.oild=2", "data.weights names 'oild'"),
+        ("phases.teach.weights.oild=2", "phases.teach.weights names 'oild'"),
+    ],
+)
+def test_a_misspelt_set_is_refused_before_training(tmp_path, change, message):
+    (tmp_path / "fruit.toml").write_text(RECIPE.format(xlmr="never-opened"))
+    with pytest.raises(UmbrageError, match=message):
+        Run(read_recipe(tmp_path / "fruit.toml", [change]), tmp_path / "run", examples).train()
+
+
+def test_an_edited_data_file_is_refused_by_name(recipe, finished, tmp_path):
+    labels = tmp_path / "labels.csv"
+    labels.write_text("text,toxic\nplum,1\n")
+    own, folder = replace(recipe, data=Data(files={str(labels): "toxic"})), tmp_path / "run"
+    folder.mkdir()
+    (folder / "starts").symlink_to(finished.folder / "starts")
+    Run(own, folder, examples).train(until="prepare")
+    Run(own, folder, examples)
+    labels.write_text("text,toxic\nplum,0\n")
+    with pytest.raises(UmbrageError, match=r"labels\.csv has changed"):
+        Run(own, folder, examples)

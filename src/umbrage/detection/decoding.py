@@ -93,7 +93,7 @@ class Decoder:
             spans=with_blocked(reading.text, spans, reading.blocked) if reading.blocked else spans,
             extent=self._extent(reading) if toxic else 0.0,
             intensity=intensity if "intensity" in heads else None,
-            language=self._language(reading),
+            language=self.language(reading),
             model=manifest.title,
         )
 
@@ -180,8 +180,10 @@ class Decoder:
         words = scored_words(aimed, outputs.TARGET_TOKEN) if aimed else []
         return passages(reading.text, cleaned, words, thresholds.targets), spans
 
-    def _language(self, reading: Reading) -> str | None:
-        if not self._manifest.languages or not _OWN_LETTER.search(reading.tokens.cleaned.text):
+    def language(self, reading: Reading) -> str | None:
+        if not (reading.windows and self._manifest.languages) or not _OWN_LETTER.search(
+            reading.tokens.cleaned.text
+        ):
             return None
         by_window = [each.language_logits for each in reading.windows if each.language_logits is not None]
         logits = np.add.reduce(by_window) / len(by_window)

@@ -82,11 +82,35 @@ class PooledHead(nn.Module):
         return self.text(hidden[:, 0]).float(), tokens
 
 
+class Shortcut(nn.Module):
+    """A path around the capsules: each output's strongest token.
+
+    A word or two often decide a group or a rare kind, and the capsules are slow to pass that on.
+    """
+
+    def __init__(self, *, inputs: int) -> None:
+        super().__init__()
+        self.text = nn.Linear(inputs, TEXT_OUTPUTS, bias=False)
+        nn.init.zeros_(self.text.weight)  # so that adding it to a trained network changes nothing
+
+    def forward(self, hidden: Tensor, mask: Tensor | None) -> Tensor:
+        logits = self.text(hidden)
+        return (logits if mask is None else logits.masked_fill(~mask[..., None], -torch.inf)).amax(1)
+
+
 class CapsuleHead(nn.Module):
     """XRBi-GAC's head: Bi-GRU, self-attention, capsules and a dense layer; and logits for each token."""
 
     def __init__(
-        self, *, inputs: int, width: int, gru_units: int, capsules: int, capsule_width: int, rounds: int
+        self,
+        *,
+        inputs: int,
+        width: int,
+        gru_units: int,
+        capsules: int,
+        capsule_width: int,
+        rounds: int,
+        shortcut: bool = False,
     ) -> None:
         super().__init__()
         # The GRU runs in floats. On the full width (the paper's; `width` 0) it costs as much as a layer.
@@ -97,6 +121,7 @@ class CapsuleHead(nn.Module):
         self.capsules = Capsules(inputs=2 * gru_units, count=capsules, width=capsule_width, rounds=rounds)
         self.text = nn.Linear(capsules * capsule_width, TEXT_OUTPUTS)
         self.tokens = nn.Linear(width + 2 * gru_units, TOKEN_OUTPUTS)
+        self.shortcut = Shortcut(inputs=inputs) if shortcut else None
 
     def forward(self, hidden: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
         features = self.narrow(hidden).float()
@@ -104,4 +129,6 @@ class CapsuleHead(nn.Module):
         with torch.autocast(hidden.device.type, enabled=False):
             states = self.gru(features, mask)
             text = self.text(self.capsules(self.attention(states, mask), mask))
+            if self.shortcut:
+                text = text + self.shortcut(hidden.float(), mask)
             return text, self.tokens(torch.cat([features, states], dim=-1))

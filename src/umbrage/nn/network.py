@@ -43,6 +43,7 @@ class Shape(msgspec.Struct, frozen=True, kw_only=True):
     capsules: int = 10
     capsule_width: int = 16
     routing_rounds: int = 3
+    shortcut: bool = False
 
 
 class StageOutput(NamedTuple):
@@ -97,6 +98,7 @@ class Stage(nn.Module):
                 capsules=shape.capsules,
                 capsule_width=shape.capsule_width,
                 rounds=shape.routing_rounds,
+                shortcut=shape.shortcut,
             )
 
     def forward(self, hidden: Tensor, distances: Tensor | None = None) -> StageOutput:

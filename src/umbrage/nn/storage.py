@@ -18,10 +18,13 @@ from umbrage.detection.bundle import Bundle
 from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.outputs import TEXT_OUTPUTS, column
 from umbrage.nn.graph import Graph
+from umbrage.nn.heads import Shortcut
 from umbrage.nn.int8 import pack
 from umbrage.nn.network import POSITIONS, Network, Shape
 
-_TEXT_OUTPUT = re.compile(r"stages\.\d+\.head\.text(?:\.2)?\.(?P<part>weight|bias)")  # each head's last layer
+_TEXT_OUTPUT = re.compile(
+    r"stages\.\d+\.head(?:\.shortcut)?\.text(?:\.2)?\.(?P<part>weight|bias)"
+)  # each head's last layer
 _UNLEARNT_LOGIT = -3.0
 
 
@@ -61,8 +64,8 @@ def export_stages(network: Network, paths: list[Path]) -> None:
         program.save(path, external_data=False)
 
 
-def network_from_bundle(bundle: Bundle, *, graph: Graph | None = None) -> Network:
-    """`graph` takes the place of the bundle's own, if it has one."""
+def network_from_bundle(bundle: Bundle, *, graph: Graph | None = None, shortcut: bool = False) -> Network:
+    """`graph` takes the place of the bundle's own, if it has one. `shortcut` adds one if it has none."""
     import onnx
 
     state = {
@@ -71,7 +74,12 @@ def network_from_bundle(bundle: Bundle, *, graph: Graph | None = None) -> Networ
         for constant in onnx.load(bundle.folder / name).graph.initializer
     }
     _rearrange_text_outputs(state, bundle.manifest.outputs)
-    return _network(bundle.manifest.network | ({"graph": graph} if graph else {}), state)
+    shape = bundle.manifest.network | ({"graph": graph} if graph else {})
+    if shortcut and not shape.get("shortcut"):
+        shape["shortcut"] = True
+        prefix = f"stages.{len(bundle.manifest.exits)}.head.shortcut."
+        state |= Shortcut(inputs=shape["width"]).state_dict(prefix=prefix)
+    return _network(shape, state)
 
 
 def embedding_matrix(folder: Path) -> Tensor:

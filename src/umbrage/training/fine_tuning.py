@@ -97,6 +97,7 @@ def _recipe(train: Sequence[Example], start: Bundle) -> Recipe:
         calibration=Calibrating(
             score_sets=[_SOURCE],
             threshold_sets=[_SOURCE],
+            category_sets=[_SOURCE],
             hierarchy_sets=[_SOURCE],
             span_sets=[_SOURCE],
             target_sets=[_SOURCE],

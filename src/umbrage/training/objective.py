@@ -4,16 +4,13 @@ import torch
 from torch import Tensor
 
 from umbrage.detection import outputs
-from umbrage.detection.analysis import CATEGORIES
 from umbrage.nn.loss import choice_loss, cross_entropy, fused_loss, squared_error, tagging_loss
 from umbrage.nn.network import StageOutput
 from umbrage.papers.entity_tags import NO_TAG
 from umbrage.training.recipe import Loss
 
-_HATE = outputs.CATEGORY.start + CATEGORIES.index("identity_attack")
-_OTHER_OFFENCES = [
-    outputs.CATEGORY.start + CATEGORIES.index(name) for name in ("insult", "threat", "profanity")
-]
+_HATE = outputs.column("identity_attack")
+_OTHER_OFFENCES = [outputs.column(name) for name in ("insult", "threat", "profanity")]
 
 
 def toxicity_loss(logits: Tensor, labels: Tensor, weights: Loss) -> Tensor:
@@ -46,11 +43,14 @@ def detail_loss(
     token_labels = output.aligned(token_labels)
     hierarchy = cross_entropy(text[:, outputs.TARGETED], text_labels[:, outputs.TARGETED])
     hierarchy = hierarchy + choice_loss(text[:, outputs.TARGET_TYPE], text_labels[:, outputs.TARGET_TYPE])
+    groups = cross_entropy(text[:, outputs.GROUP], text_labels[:, outputs.GROUP]).sum(1)
     labelled_tokens = (~token_labels.isnan()).sum(1).clamp(min=1)
     # The root lets a long text count for more than a short one, but not in proportion.
     errors = cross_entropy(output.tokens[..., : outputs.TOKEN_OUTPUTS], token_labels)
     tokens = (errors.sum(1) / labelled_tokens.sqrt()).sum(1)
-    return loss + if_toxic * (weights.hierarchy * hierarchy + weights.tokens * tokens)
+    return loss + if_toxic * (
+        weights.hierarchy * hierarchy + weights.groups * groups + weights.tokens * tokens
+    )
 
 
 def entity_loss(output: StageOutput, tags: Tensor) -> Tensor:

@@ -1,12 +1,12 @@
 """What a recipe file may say. docs/training.md explains each key."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
-from umbrage.detection.bundle import Exit, Sentences
+from umbrage.detection.bundle import SHIPPED_BUNDLE, Exit, Sentences
 from umbrage.detection.cleaning import Cleaning
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
@@ -33,6 +33,7 @@ class Data(_Section, frozen=True, kw_only=True):
     rows: _Count = 0  # at most this many training rows, the same ones each time; 0 means all
     upsample: bool = False  # repeat the rarer class until the two are equal
     written_draws: int = 0
+    translations_by: str | None = None  # a bundle, or "shipped": unlabelled pairs take its English score
     size_exponent: float = 1.0  # a set is drawn in proportion to its rows to this power
     weights: dict[str, float] = {}
     toxic_share: float | None = None  # each set's classes are moved half-way to this share
@@ -46,6 +47,8 @@ class Augmentation(_Section, frozen=True, kw_only=True):
     name_swap: float = 0.0
     restyle: float = 0.0
     context: float = 0.0
+    emoji: float = 0.0
+    joined: float = 0.0  # of short texts: the spaces go, as in a username
     unlabelled: float = 0.0  # cut, and given other words, for a teacher to label
 
 
@@ -54,6 +57,7 @@ class Loss(_Section, frozen=True, kw_only=True):
     focal_alpha: float = 0.25
     focal_gamma: float = 2.0
     categories: float = 0.5
+    groups: float = 0.5
     hierarchy: float = 1.0
     tokens: float = 1.0
     intensity: float = 25.0
@@ -74,6 +78,7 @@ class Model(_Section, frozen=True, kw_only=True):
     head_width: _Count = 128  # what the GRU reads; 0 for the encoder's full width
     capsules: int = 10
     routing_rounds: int = 3
+    shortcut: bool = False  # add a path around the capsules; a bundle that has one keeps it
     graph: Graph | None = None
     parser: str | None = None  # for the graph: a parser's run folder or bundle, or UDPipe's model file
 
@@ -117,7 +122,11 @@ class Phase(_Section, frozen=True, kw_only=True):
     plain_adam: bool = False  # Adam with its usual settings: no weight decay and no clipping
     warmup: float = 0.06
     final_rate_share: float = 0.0
+    average_last: Annotated[float, msgspec.Meta(ge=0, le=1)] = (
+        0  # the share of steps whose weights are averaged
+    )
     dropout: float = 0.0
+    frozen_layers: _Count = 0  # the lowest so many do not learn, which saves time
     rounding: bool = False  # train with int8 rounding in place
     keep: list[float] = []  # for each exit, about what share of the tokens goes on
     weights: dict[str, float] = {}  # in place of those of [data]
@@ -132,6 +141,8 @@ class Phase(_Section, frozen=True, kw_only=True):
             raise ValueError("give either `batch_tokens` or `batch_rows`")
         if self.checks and (self.pruning or not self.dev_rows):
             raise ValueError("`checks` needs `dev_rows`, and does not go with `pruning`")
+        if self.average_last and (self.pruning or self.checks):
+            raise ValueError("`average_last` goes with neither `pruning` nor `checks`")
 
 
 class Calibrating(_Section, frozen=True, kw_only=True):
@@ -141,9 +152,11 @@ class Calibrating(_Section, frozen=True, kw_only=True):
     threshold_sets: list[str] = []
     harmless_sets: list[str] = []  # unlike the others, empty means none
     false_alarm_limit: float = 0.01  # on the harmless sets; it can only raise the threshold
+    category_sets: list[str] = []
     hierarchy_sets: list[str] = []
     span_sets: list[str] = []
     target_sets: list[str] = []
+    language_sets: list[str] = []  # empty means none, and then a bundle keeps its language guesser
     rows_per_set: int = 2000
     sentences: Sentences = Sentences()
     exits: list[Exit] = []  # one for each of the model's; empty means its bundle's, or no early stop
@@ -181,6 +194,15 @@ class Recipe(_Section, frozen=True, kw_only=True):
                 f"calibration.exits needs {len(last.exits)} entries, one for each of the model's"
             )
 
+    def named_sets(self) -> dict[str, Iterable[str]]:
+        """Every key that picks out sets of the data, with the names that it gives."""
+        calibration = msgspec.structs.asdict(self.calibration)
+        return {
+            **{f"data.{key}": getattr(self.data, key) for key in ("weights", "unbiased", "labels")},
+            **{f"phases.{phase.name}.weights": phase.weights for phase in self.phases},
+            **{f"calibration.{key}": names for key, names in calibration.items() if key.endswith("_sets")},
+        }
+
     def _check(self, phase: Phase) -> None:
         for model in (phase.model, *([phase.teacher.model] if phase.teacher else [])):
             if model not in self.models:
@@ -194,6 +216,10 @@ class Recipe(_Section, frozen=True, kw_only=True):
         weighted = data.weights or phase.weights or data.toxic_share or data.size_exponent != 1
         if phase.batch_rows and (weighted or self.augmentation != Augmentation()):
             raise ValueError("weights and augmentation need `batch_tokens`")
+
+
+def bundle_folder(name: str) -> Path:
+    return SHIPPED_BUNDLE if name == "shipped" else Path(name)
 
 
 def read_recipe(path: Path, changes: Sequence[str] = ()) -> Recipe:

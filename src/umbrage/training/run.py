@@ -29,15 +29,17 @@ from umbrage.nn.network import Network
 from umbrage.nn.storage import load_network, save_network
 from umbrage.nn.table import Table, with_changes
 from umbrage.papers.results import Predict, phase_facts, tf_idf_predictions, write_tested
+from umbrage.training.averaging import AverageWeights
 from umbrage.training.backbones.starts import NETWORK_FILE, Start
 from umbrage.training.data.encoding import Encode, encode
+from umbrage.training.data.examples import check_named_sets
 from umbrage.training.data.sampling import EpochSampler, WeightedSampler
 from umbrage.training.dev_check import KeepBest, dev_auc
 from umbrage.training.export import export_bundle
 from umbrage.training.export.calibration import spread
 from umbrage.training.inference import DEVICE, Trained
 from umbrage.training.recipe import Augmentation, Phase, Recipe
-from umbrage.training.run_folder import RECIPE_FILE, claim, kept, stored_recipe
+from umbrage.training.run_folder import RECIPE_FILE, ROWS_FILE, claim, kept, stored_recipe
 from umbrage.training.teaching import Teacher
 from umbrage.training.trainer import TrainingModule, train
 
@@ -79,6 +81,7 @@ class Run:
             raise UmbrageError(f"--until must be one of {', '.join(steps)}, not {until!r}.")
         if not self._train_examples:
             raise UmbrageError("The recipe has no training rows.")
+        check_named_sets(self.recipe, self._examples)
         log.info("%s training rows", f"{len(self._train_examples):,}")
         unseen = [replace(example, split="test") for example in chain(*self._tests.values())]
         for start in self._starts.values():
@@ -138,7 +141,7 @@ class Run:
 
     @cached_property
     def _examples(self) -> list[Example]:
-        return kept(self.folder / "examples.msgpack", list[Example], self._load_examples)
+        return kept(self.folder / ROWS_FILE, list[Example], self._load_examples)
 
     @cached_property
     def _tests(self) -> dict[str, list[Example]]:
@@ -219,8 +222,11 @@ class Run:
         module = TrainingModule(network, table, sampler, teacher, phase, recipe.loss)
         dev = self._dev_examples(phase.dev_rows)
         best = KeepBest([encoder(example) for example in dev] if phase.checks else [], phase)
+        callbacks: list[lightning.Callback] = [best]
+        if phase.average_last:
+            callbacks.append(AverageWeights(from_step=round(phase.steps * (1 - phase.average_last))))
         folder.mkdir(parents=True, exist_ok=True)
-        network = train(module, steps=phase.steps, folder=folder, callbacks=[best])
+        network = train(module, steps=phase.steps, folder=folder, callbacks=callbacks)
 
         # Exact weights are tested as they are, and rounded only for export.
         packed = phase is recipe.phases[-1] and not start.is_exact

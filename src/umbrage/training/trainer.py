@@ -51,6 +51,9 @@ class TrainingModule(lightning.LightningModule):
         self.pruner = pruning and Pruner(network, heads=pruning.heads, feed_forward=pruning.feed_forward)
         self._sampler, self._phase, self._weights = sampler, phase, loss
         network.set_dropout(phase.dropout)
+        if phase.frozen_layers:
+            for part in (network.get_submodule("stages.0.positions"), *network.layers[: phase.frozen_layers]):
+                part.requires_grad_(False)
 
     def train_dataloader(self) -> Iterator[Batch]:
         # On a CPU the network needs every core; a GPU needs many to keep it fed with large batches.

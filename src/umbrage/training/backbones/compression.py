@@ -51,7 +51,7 @@ def _nearest(points: Tensor, centres: Tensor) -> Tensor:
     lengths = centres.square().sum(1)
     if points.is_cuda:
         return torch.addmm(lengths, points, centres.T, alpha=-2).argmin(1)
-    # WeightedSampler that fit the cache; and numpy's argmin is several times faster than torch's.
+    # Blocks that fit the cache; and numpy's argmin is several times faster than torch's.
     blocks = [
         torch.addmm(lengths, block, centres.T, alpha=-2).numpy().argmin(1) for block in points.split(1024)
     ]

@@ -20,7 +20,7 @@ from umbrage.training.backbones.hub_tokenizer import HUB_TOKENIZER_FILE, HubToke
 from umbrage.training.backbones.pretrained import Pretrained
 from umbrage.training.export import copy_vocabulary
 from umbrage.training.inference import DEVICE
-from umbrage.training.recipe import Model, Recipe
+from umbrage.training.recipe import Model, Recipe, bundle_folder
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +36,7 @@ class Start:
 
     @cached_property
     def parent(self) -> Bundle | None:
-        name = self.model.bundle
-        return Bundle.open(SHIPPED_BUNDLE if name == "shipped" else Path(name)) if name else None
+        return Bundle.open(bundle_folder(self.model.bundle)) if self.model.bundle else None
 
     @property
     def parser(self) -> Path | None:
@@ -94,13 +93,13 @@ class Start:
         kind = HubTokenizer if (self._folder / HUB_TOKENIZER_FILE).exists() else Tokenizer
         return kind(self._folder, self._recipe.cleaning)
 
-    def add_vocabulary(self, bundle_folder: Path, embeddings: Tensor) -> None:
+    def add_vocabulary(self, destination: Path, embeddings: Tensor) -> None:
         """`embeddings` is the table as training left it."""
         if self.model.pretrained and self.model.embeddings == "tuned":
-            Pretrained(self.model.pretrained).save_tokenizer(bundle_folder)
-            self._compress(embeddings, bundle_folder)
+            Pretrained(self.model.pretrained).save_tokenizer(destination)
+            self._compress(embeddings, destination)
         else:
-            copy_vocabulary(self._folder, bundle_folder)
+            copy_vocabulary(self._folder, destination)
 
     def _save_pretrained_vocabulary(self, pretrained: Pretrained) -> None:
         if not pretrained.is_xlm_r and self.model.embeddings != "tuned":
@@ -121,10 +120,10 @@ class Start:
     def _new_network(self) -> Network:
         model = self.model
         if self.parent:
-            return network_from_bundle(self.parent, graph=model.graph)
+            return network_from_bundle(self.parent, graph=model.graph, shortcut=model.shortcut)
         if not model.pretrained:
             return Network(
                 Shape(width=self.embeddings.shape[1], layers=0, heads=0, feed_forward=0, head=model.head)
             )
-        names = ("layers", "exits", "graph", "head", "head_width", "capsules", "routing_rounds")
+        names = ("layers", "exits", "graph", "head", "head_width", "capsules", "routing_rounds", "shortcut")
         return Pretrained(model.pretrained).network(**{name: getattr(model, name) for name in names})

@@ -8,6 +8,7 @@ from random import Random
 import regex
 
 from umbrage.corpus.disguises import DISGUISES
+from umbrage.corpus.emoji import FRIENDLY, IDENTITY, some_of
 from umbrage.corpus.example import Example, Offsets
 from umbrage.training.recipe import Augmentation
 
@@ -18,6 +19,8 @@ _CASINGS: list[Callable[[str], str]] = [str.lower, str.lower, str.capitalize, st
 _ENDINGS = ("", "", ".", "!", "...", "!!", " :)", " lol")
 _CONTEXT_SENTENCES = (1, 1, 1, 2, 2, 3, 5, 10, 20)
 _CONTEXT_CHARACTERS = 160
+_SPACE = regex.compile(r"\s+")
+_MOST_JOINED_WORDS = 5
 
 Change = tuple[int, int, str]
 
@@ -28,7 +31,10 @@ class Augmenter:
         self._harmless: dict[str | None, list[str]] = defaultdict(list)
         names: set[str] = set()
         for example in examples:
-            if example.toxic is False and not example.toxic_share and len(example.text) < _CONTEXT_CHARACTERS:
+            is_harmless = (
+                example.toxic is False and not example.toxic_share and not any(example.categories.values())
+            )
+            if is_harmless and len(example.text) < _CONTEXT_CHARACTERS:
                 self._harmless[example.language].append(example.text)
             if example.target_type == "individual":
                 names.update(filter(_NAME.fullmatch, (example.text[a:b] for a, b in example.targets or ())))
@@ -41,6 +47,8 @@ class Augmenter:
             (self._shares.name_swap, self._swap_names),
             (self._shares.restyle, _restyle),
             (self._shares.disguise, _disguise),
+            (self._shares.joined, _join_words),
+            (self._shares.emoji, _add_emoji),
             (self._shares.context, self._add_context),
         ]
         for share, step in steps:
@@ -83,6 +91,27 @@ def _disguise(example: Example, rng: Random) -> Example:
     chosen = marked or rng.sample(words, min(len(words), rng.randint(1, 1 + len(words) // 3)))
     disguise = rng.choice(list(DISGUISES.values()))
     return rewrite(example, sorted((*word.span(), disguise(word[0], rng)) for word in chosen))
+
+
+def _join_words(example: Example, rng: Random) -> Example:
+    spaces = [space.span() for space in _SPACE.finditer(example.text)]
+    if len(spaces) >= _MOST_JOINED_WORDS:
+        return example
+    joined = rewrite(example, [(start, end, "") for start, end in spaces])
+    ending = rng.choice(["", str(rng.randrange(100)), str(rng.randrange(1960, 2030))])
+    return replace(
+        joined, text=joined.text.rstrip(".!?").lower() + ending, spans=None, targets=None, intensity=None
+    )
+
+
+def _add_emoji(example: Example, rng: Random) -> Example:
+    """Hearts do not excuse an insult, and a person, a flag or a faith does not make one."""
+    emoji = some_of(
+        rng.choice([FRIENDLY, IDENTITY] if example.toxic else [FRIENDLY, IDENTITY, IDENTITY]), rng
+    )
+    if rng.random() < 0.2:
+        return rewrite(example, [(0, 0, f"{emoji} ")])
+    return replace(example, text=f"{example.text.rstrip('.')} {emoji}")
 
 
 def excerpt(example: Example, rng: Random) -> Example:

@@ -1,19 +1,23 @@
 """The rows that a recipe asks for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
-from umbrage.corpus.catalogue import find_set
+from umbrage.corpus.catalogue import catalogue, find_set
 from umbrage.corpus.duplicates import merge_duplicates
 from umbrage.corpus.example import Example
 from umbrage.corpus.loader import load_set
 from umbrage.corpus.matching import fixed_sample, hash_fraction, match_key
 from umbrage.corpus.selection import check_trainable, held_out_keys, training_examples
 from umbrage.corpus.written import written_examples
+from umbrage.detection.detector import Detector
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import test_examples
 from umbrage.evaluation.labelled_file import read_labelled_file
-from umbrage.training.recipe import Data, Recipe
+from umbrage.training.data.translations import with_english_opinions
+from umbrage.training.recipe import Data, Recipe, bundle_folder
 
 
 def recipe_examples(recipe: Recipe, folder: Path | None, *, accept_terms: bool) -> list[Example]:
@@ -31,7 +35,10 @@ def recipe_examples(recipe: Recipe, folder: Path | None, *, accept_terms: bool) 
         keyed = ((match_key(each.text), each) for each in _named_sets(data, folder, accept_terms) + added)
         examples, added = merge_duplicates(pair for pair in keyed if pair[0] not in barred), []
     else:
-        examples = training_examples(data.sets, folder, **rules)
+        examples = training_examples(data.sets, folder, unlabelled=bool(data.translations_by), **rules)
+        if data.translations_by:
+            examples = [each for each in examples if each.is_labelled or data.weights.get(each.source) != 0]
+            examples = with_english_opinions(examples, Detector(bundle_folder(data.translations_by)))
         barred = held_out_keys(folder, **rules) if added or data.written_draws else set()
     if data.written_draws:
         added += written_examples(draws=data.written_draws, seed=recipe.seed)
@@ -39,6 +46,19 @@ def recipe_examples(recipe: Recipe, folder: Path | None, *, accept_terms: bool) 
         barred |= {match_key(each.text) for each in examples if each.split == "dev"}
         examples += [example for example in added if match_key(example.text) not in barred]
     return _narrowed(examples, data)
+
+
+def check_named_sets(recipe: Recipe, examples: Sequence[Example]) -> None:
+    """A misspelt set would be passed over in silence, and with it a weight or a whole calibration."""
+    known = {example.source for example in examples} | catalogue().keys()
+    with_dev_rows = {example.source for example in examples if example.split == "dev"}
+    for key, names in recipe.named_sets().items():
+        for name in names:
+            if name not in known:
+                hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, known, 1))
+                raise UmbrageError(f"{key} names {name!r}, and there is no such set.{hint}")
+            if key.startswith("calibration") and name not in with_dev_rows:
+                raise UmbrageError(f"{key} names {name!r}, of which this run has no dev rows.")
 
 
 def _named_sets(data: Data, folder: Path | None, accept_terms: bool) -> list[Example]:

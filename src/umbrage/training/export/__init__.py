@@ -52,10 +52,11 @@ def export_bundle(
         folder = Path(scratch) / "bundle"
         folder.mkdir()
         add_vocabulary(folder)
-        if parent:
+        if parent and not recipe.calibration.language_sets:
             shutil.copyfile(parent.folder / LANGUAGE_FILE, folder / LANGUAGE_FILE)
-        texts = () if network.shape.head == "parser" else train
-        languages = parent.manifest.languages if parent else fit_languages(texts, folder)
+            languages = parent.manifest.languages
+        else:
+            languages = fit_languages(() if network.shape.head == "parser" else train, folder)
         manifest = _manifest(network, recipe, parent.manifest if parent else None, train, languages)
         manifest = msgspec.structs.replace(manifest, parser=add_parser(folder))
         log.info("Exporting to ONNX")
@@ -71,9 +72,7 @@ def _manifest(
     network: Network, recipe: Recipe, parent: Manifest | None, train: Sequence[Example], languages: list[str]
 ) -> Manifest:
     learnt = {name for example in train for name in example.categories}
-    learnt |= {
-        head for head in get_args(Head) if any(getattr(each, head, None) is not None for each in train)
-    }
+    learnt |= {head for head in get_args(Head) if any(getattr(each, head) is not None for each in train)}
     if network.shape.head == "pooled" and any(example.entities for example in train):
         learnt.add("targets")
     rows = Counter(example.source for example in train)

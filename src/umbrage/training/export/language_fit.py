@@ -19,6 +19,8 @@ from umbrage.detection.tokenizer import Tokenizer
 _FEWEST_TEXTS = 150
 _MOST_TEXTS = 2000
 _PENALTY = 3e-5
+_DOUBT = 6.0
+_PRIOR_WEIGHT = 0.8
 
 
 def fit_languages(examples: Sequence[Example], folder: Path) -> list[str]:
@@ -34,23 +36,31 @@ def fit_languages(examples: Sequence[Example], folder: Path) -> list[str]:
     if len(languages) == 1:  # it would be the guess for every text
         languages = []
 
-    features, labels = [], []
+    rows, labels = [], []
     for label, language in enumerate(languages):
         sets = by_language[language].values()
         for texts in sets:
             for text in rng.sample(sorted(texts), min(len(texts), _MOST_TEXTS // len(sets))):
                 if ids := tokenizer.tokenize(text).ids:
-                    features.append(language_features(table.lookup(np.array(ids))))
+                    rows.append(np.array(ids if rng.random() < 0.5 else _few_tokens(ids, rng)))
                     labels.append(label)
-    model = torch.nn.Linear(table.lookup(np.array([0])).size, len(languages))
+    centre = table.lookup(np.concatenate([[0], *rows[::100]]).astype(int)).mean(0)
+    model = torch.nn.Linear(len(centre), len(languages))
     if languages:
-        _fit(model, torch.from_numpy(np.stack(features)), torch.tensor(labels))
+        features = np.stack([language_features(table.lookup(ids), centre, _DOUBT) for ids in rows])
+        _fit(model, torch.from_numpy(features), torch.tensor(labels))
         # A few words fit many languages, and then a widely written one is the better guess.
         sizes = torch.tensor([sum(map(len, by_language[name].values())) for name in languages])
-        model.bias.data += (sizes / torch.bincount(torch.tensor(labels))).log() / 2
+        model.bias.data += (sizes / torch.bincount(torch.tensor(labels))).log() * _PRIOR_WEIGHT
+    arrays = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
     # `save_file` would leave the file readable by its owner alone.
-    (folder / LANGUAGE_FILE).write_bytes(save({k: v.numpy() for k, v in model.state_dict().items()}))
+    (folder / LANGUAGE_FILE).write_bytes(save(arrays | {"centre": centre, "doubt": np.array(_DOUBT)}))
     return languages
+
+
+def _few_tokens(ids: list[int], rng: Random) -> list[int]:
+    """The opening of a text, as short as chat is."""
+    return ids[: rng.randint(2, 8)]
 
 
 def _fit(model: torch.nn.Linear, features: torch.Tensor, labels: torch.Tensor) -> None:
