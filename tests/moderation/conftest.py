@@ -127,6 +127,7 @@ class Moderator:
         for item in self.overview()["items"]:
             answer = self.reviewer.post(f"/v1/review/posts/{item['id']}", json={"toxic": True, "act": True})
             assert answer.status_code == 204
+        self.database.change("UPDATE actions SET due_at = 0")  # as if the time to undo were over
 
 
 def _moderating(folder, *arguments):

@@ -13,10 +13,10 @@ from umbrage.detection.inputs import MAX_CHARACTERS
 from umbrage.evaluation.labelled_file import read_labelled_file
 from umbrage.moderation.engine import Engine
 from umbrage.moderation.records import Post
-from umbrage.moderation.store import Database, review
+from umbrage.moderation.store import Database, actions, review, verdicts
 from umbrage.moderation.store.database import DAY, storable
 from umbrage.moderation.store.journal import Journal
-from umbrage.moderation.store.labels import add_suggestion, labelled_rows
+from umbrage.moderation.store.labels import add_suggestion
 from umbrage.moderation.store.outbox import Outbox
 from umbrage.policy.policy import Policy
 from umbrage.policy.rules import Rule
@@ -30,7 +30,8 @@ RULES = (
 
 
 @pytest.fixture
-def database(tmp_path):
+def database(tmp_path, monkeypatch):
+    monkeypatch.setattr(actions, "HOLD_SECONDS", 0)
     return Database(tmp_path / "moderation.db")
 
 
@@ -64,11 +65,20 @@ def test_a_post_that_passes_leaves_a_decision_but_no_text_or_name(database, see,
 def test_offences_leave_out_edits_rejected_posts_and_other_communities(database, see):
     see("1", INSULT, community="elsewhere")
     see("2", INSULT, author="another")
-    review.decide(database, see("3", INSULT)[-1]["id"], toxic=False, act=False)
+    verdicts.give_unsigned(database, see("3", INSULT)[-1]["id"], toxic=False, act=False)
     see("4", INSULT)
     assert "again" not in see("4", WORSE)[-1]["why"]
     latest = see("5", INSULT)[-1]
-    assert "offence 2 by" in latest["why"] and latest["record"] == {"approved": 0, "rejected": 1}
+    assert "offence 2 by" in latest["why"]
+    assert latest["record"] == {"flagged": 3, "offences": 2, "waiting": 2, "approved": 0, "rejected": 1}
+
+
+def test_the_engine_stores_what_it_takes_to_count_anew(database, see):
+    see("1", INSULT)
+    first, second = see("2", WORSE)
+    assert "again" in second["why"]
+    verdicts.give_unsigned(database, first["id"], toxic=False, act=False)
+    assert "again" not in review.overview(database)["items"][0]["why"]
 
 
 def test_the_queue_says_when_a_post_has_changed_since(see):
@@ -90,7 +100,7 @@ def test_a_post_too_long_to_judge_is_queued_and_not_acted_on(see):
     ("toxic", "act", "due"), [(True, True, ["warn", "delete"]), (True, False, ["warn"]), (False, True, [])]
 )
 def test_only_an_approval_releases_actions_and_a_rejection_stops_them_all(database, see, toxic, act, due):
-    review.decide(database, see("1", INSULT)[0]["id"], toxic=toxic, act=act)
+    verdicts.give_unsigned(database, see("1", INSULT)[0]["id"], toxic=toxic, act=act)
     assert owed(database) == due
 
 
@@ -98,21 +108,9 @@ def test_a_rejection_also_stops_an_action_that_was_out_at_the_time(database, see
     (item,), outbox = see("1", INSULT), Outbox(database, "source")
     (warning,) = outbox.owed()
     outbox.start(warning)
-    review.decide(database, item["id"], toxic=False, act=False)
+    verdicts.give_unsigned(database, item["id"], toxic=False, act=False)
     outbox.put_back(warning, "rate limit")
     assert owed(database) == []
-
-
-def test_undo_works_until_the_action_starts(database, see):
-    (item,), outbox = see("1", INSULT), Outbox(database, "source")
-    review.decide(database, item["id"], toxic=True, act=True)
-    deletion = outbox.owed()[-1]
-    review.undo(database, item["id"])
-    assert not outbox.start(deletion) and not labelled_rows(database)
-    review.decide(database, item["id"], toxic=True, act=True)
-    assert outbox.start(deletion)
-    with pytest.raises(review.ConflictError):
-        review.undo(database, item["id"])
 
 
 def test_notices_replace_the_earlier_ones(database):
@@ -151,7 +149,7 @@ def test_a_file_of_another_kind_or_version_is_refused_and_left_alone(tmp_path, d
 @pytest.mark.parametrize(("name", "formula"), [("labels.jsonl", "=1+1 idiot"), ("labels.csv", "'=1+1 idiot")])
 def test_exported_verdicts_are_labelled_data(tmp_path, database, see, name, formula):
     odd = f'{INSULT}\n"Ты идиот", 😀'
-    review.decide(database, see("1", odd)[0]["id"], toxic=True, act=False)
+    verdicts.give_unsigned(database, see("1", odd)[0]["id"], toxic=True, act=False)
     see("2", WORSE)  # not reviewed, so no label
     add_suggestion(database, HARMLESS, {"toxicity": 1})
     add_suggestion(database, HARMLESS, {"toxicity": 0})

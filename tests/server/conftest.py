@@ -88,6 +88,14 @@ def keyed_server(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def review_server(tmp_path_factory):
+    """With a key, and the review desk of `moderation.db` beside its log."""
+    folder = tmp_path_factory.mktemp("server")
+    with _serving(folder, "--review", str(folder / "moderation.db"), key=KEY) as running:
+        yield running
+
+
 @pytest.fixture
 def start_server(tmp_path_factory):
     with ExitStack() as stack:

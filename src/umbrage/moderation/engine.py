@@ -11,6 +11,7 @@ from umbrage.moderation.platform import log, patiently
 from umbrage.moderation.records import Post
 from umbrage.moderation.store.database import storable
 from umbrage.moderation.store.journal import Journal
+from umbrage.moderation.store.offences import Grounds
 
 # Padding must not be a way around the rules.
 _TOO_LONG = Decision(
@@ -44,18 +45,23 @@ class Engine:
             if self._journal.recognises(post):
                 return
             offences = self._journal.other_offences(post, self._policy.offence_days)
-            decision = self._decide(post, analysis, roles, offences)
-            self._journal.record(post, analysis, decision, self._detector.name)
+            grounds = self._grounds(post, roles, offences)
+            decision = _decide(analysis, grounds)
+            self._journal.record(post, analysis, decision, self._detector.name, grounds)
         if decision.rules:
             log.info("%s post %s. %s", "Queued" if decision.queued else "Flagged", post.id, decision.reason)
 
     def _needs_roles(self, post: Post, analysis: Analysis | None) -> bool:
         """They cost a request, so only for a post that can match a rule, whatever its author's record."""
-        return bool(self._policy.exempt_roles and self._decide(post, analysis, (), sys.maxsize).rules)
+        if not self._policy.exempt_roles:
+            return False
+        return bool(_decide(analysis, self._grounds(post, (), sys.maxsize)).rules)
 
-    def _decide(self, post: Post, analysis: Analysis | None, roles: Iterable[str], offences: int) -> Decision:
-        if analysis is None:
-            return _TOO_LONG
-        return self._policy.decide(
-            analysis, channel=post.channel_names, roles=roles, earlier_offences=offences
+    def _grounds(self, post: Post, roles: Iterable[str], offences: int) -> Grounds:
+        return Grounds(
+            policy=self._policy, channel=post.channel_names, roles=tuple(roles), earlier_offences=offences
         )
+
+
+def _decide(analysis: Analysis | None, grounds: Grounds) -> Decision:
+    return _TOO_LONG if analysis is None else grounds.decide(analysis)

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from umbrage.errors import UmbrageError
 from umbrage.moderation.store.migrations import SCHEMA_VERSION, migrate
 
@@ -31,6 +33,7 @@ class Database:
                 path, timeout=60, isolation_level=None, check_same_thread=False
             )
             self._connection.row_factory = sqlite3.Row
+        self._connection.create_function("has_words", 2, _has_words, deterministic=True)
         self._bring_up_to_date()
         # FULL: that an action has started must outlast a power cut. Secure: expired text must really go.
         for setting in (
@@ -78,8 +81,8 @@ class Database:
         forgotten = self.change("DELETE FROM labels WHERE labelled_at < ?", horizon)
         forgotten += self.change(
             """DELETE FROM decisions AS d WHERE decided_at < ?
-               AND NOT EXISTS (SELECT 1 FROM labels WHERE decision = d.id)""",
-            horizon,
+               AND NOT EXISTS (SELECT 1 FROM verdicts WHERE decision = d.id AND given_at >= ?)""",
+            *(horizon, horizon),
         )
         if forgotten:
             self.query("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds copies
@@ -110,6 +113,19 @@ class Database:
             yield
         except sqlite3.DatabaseError as error:
             raise UmbrageError(f"Cannot use {self.path} as the moderation database: {error}.") from error
+
+
+def _has_words(post: str | None, search: str) -> bool:
+    """Whether a stored post's text, author or channel has every word. LIKE knows only ASCII's letter case."""
+    if post is None:
+        return False
+    fields = msgspec.json.decode(post)
+    searched = " ".join([fields["text"], fields["author"], *fields.get("channel_names", ())]).casefold()
+    return all(word in searched for word in search.casefold().split())
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def storable(text: str) -> str:

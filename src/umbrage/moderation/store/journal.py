@@ -3,11 +3,12 @@
 import time
 from hashlib import sha256
 
-import msgspec
-
 from umbrage import Analysis
 from umbrage.moderation.records import Post
-from umbrage.moderation.store.database import DAY, Database
+from umbrage.moderation.store.actions import add_action
+from umbrage.moderation.store.database import Database, to_json
+from umbrage.moderation.store.offences import Grounds, count_others, offences_of, recount
+from umbrage.moderation.store.triage import triage
 from umbrage.policy.decision import Decision
 
 
@@ -41,7 +42,7 @@ class Journal:
 
     def set_notices(self, notices: list[str]) -> None:
         """Replaces the standing warnings about what the platform makes impossible. The desk shows them."""
-        self._database.change("UPDATE sources SET notices = ? WHERE name = ?", _json(notices), self._source)
+        self._database.change("UPDATE sources SET notices = ? WHERE name = ?", to_json(notices), self._source)
 
     def recognises(self, post: Post) -> bool:
         """Whether this text of this post has a decision. An edit back to it makes it the newest again."""
@@ -57,13 +58,7 @@ class Journal:
         return bool(known)
 
     def other_offences(self, post: Post, days: int) -> int:
-        """A post counts once however often it is edited, and a person's verdict outranks the model's."""
-        return self._database.value(
-            """SELECT count(DISTINCT post_id) FROM decisions AS d LEFT JOIN labels AS l ON l.decision = d.id
-               WHERE offender = ? AND post_id != ? AND written_at >= ?
-               AND coalesce(l.toxic, model_says_toxic)""",
-            *(_offender(post), post.id, post.written_at - days * DAY),
-        )
+        return count_others(offences_of(self._database, _offender(post)), post.id, post.written_at, days)
 
     def flagged_authors(self) -> list[str]:
         """The IDs of everyone who has a stored post that matched a rule."""
@@ -74,36 +69,43 @@ class Journal:
         )
         return [row["id"] for row in rows]
 
-    def record(self, post: Post, analysis: Analysis | None, ruling: Decision, model: str) -> None:
-        """The decision and its actions are stored together or not at all."""
-        now = time.time()
+    def record(
+        self,
+        post: Post,
+        analysis: Analysis | None,
+        decision: Decision,
+        model: str,
+        grounds: Grounds | None = None,
+    ) -> None:
+        """Stores a decision with its actions. With `grounds`, it follows the author's record from now on."""
         row: dict[str, object] = {
             "source": self._source,
             "post_id": post.id,
             "digest": _digest(post),
             "written_at": post.written_at,
-            "decided_at": now,
+            "decided_at": time.time(),
             "model": model,
             "score": analysis and analysis.score,
-            "rules": _json(ruling.rules),
-            "why": ruling.reason,
-            "model_says_toxic": ruling.offence,
-            "queued": ruling.queued,
+            "rules": to_json(decision.rules),
+            "why": decision.reason,
+            "model_says_toxic": decision.offence,
+            "queued": decision.queued,
+            "self_harm": decision.self_harm,
         }
-        if ruling.rules:
-            row |= {"post": _json(post), "analysis": _json(analysis), "offender": _offender(post)}
+        if decision.rules:
+            row |= {"post": to_json(post), "analysis": to_json(analysis), "offender": _offender(post)}
+            row |= triage(post.text, analysis, self_harm=decision.self_harm)
+            if analysis and grounds and grounds.counts_offences:
+                row["grounds"] = to_json(grounds)
         with self._database.transaction():
-            decision = self._database.value(
+            id = self._database.value(
                 f"INSERT INTO decisions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) RETURNING id",
                 *row.values(),
             )
-            for step in ruling.steps:
-                state = "waiting" if step.needs_approval else "due"
-                self._database.change(
-                    """INSERT INTO actions (decision, kind, needs_approval, step, state, changed_at)
-                       VALUES (?, ?, ?, ?, ?, ?)""",
-                    *(decision, step.kind, step.needs_approval, _json(step), state, now),
-                )
+            for step in decision.steps:
+                add_action(self._database, id, step, needs_approval=step.needs_approval)
+            if "grounds" in row:  # a verdict may have come since the offences were counted
+                recount(self._database, _offender(post), id)
 
 
 def _digest(post: Post) -> bytes:
@@ -112,7 +114,3 @@ def _digest(post: Post) -> bytes:
 
 def _offender(post: Post) -> str:
     return f"{post.community} {post.author_id}"
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

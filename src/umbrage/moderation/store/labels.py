@@ -27,8 +27,11 @@ def add_suggestion(database: Database, text: str, scores: Mapping[str, float]) -
 
 def labelled_rows(database: Database) -> list[dict[str, Any]]:
     """Each text once, with its latest verdict, so that none can be in both training and test rows."""
+    # By time, because an undo writes an earlier verdict's label again.
+    newest_first = "row_number() OVER (PARTITION BY text ORDER BY labelled_at DESC, id DESC)"
     rows = database.query(
-        "SELECT max(id), text, toxic, source, labelled_at FROM labels GROUP BY text ORDER BY 1"
+        f"""SELECT * FROM (SELECT *, {newest_first} AS place FROM labels)
+            WHERE place = 1 ORDER BY labelled_at, id"""
     )
     return [
         {

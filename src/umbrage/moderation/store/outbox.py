@@ -3,7 +3,8 @@
     waiting -> due -> started -> done | failed | unsure
     waiting or due -> cancelled (by a person) | skipped (there is nothing left to do)
 
-`started` is on disk before the request leaves. An action found in that state is never simply sent again.
+An approved action is `due` but held until `due_at`. `started` is on disk before the request leaves.
+An action found in that state is never simply sent again.
 """
 
 import time
@@ -12,6 +13,7 @@ from typing import Literal
 import msgspec
 
 from umbrage.moderation.records import Action, Post
+from umbrage.moderation.store.actions import align_actions
 from umbrage.moderation.store.database import Database
 from umbrage.policy.decision import Step
 
@@ -28,8 +30,8 @@ class Outbox:
         rows = self._database.query(
             """SELECT a.id, step, started_at, post, why
                FROM actions AS a JOIN decisions AS d ON d.id = decision
-               WHERE state IN ('due', 'started') AND +source = ? ORDER BY a.id""",
-            self._source,
+               WHERE state IN ('due', 'started') AND +source = ? AND due_at <= ? ORDER BY a.id""",
+            *(self._source, time.time()),
         )
         return [
             Action(
@@ -54,14 +56,19 @@ class Outbox:
         )
 
     def start(self, action: Action) -> bool:
-        """False if a person has called it off in the meantime."""
-        return self._update(action, "state = 'started', started_at = ?", time.time(), states="'due'")
+        """False if a person has called it off in the meantime, or it is held anew."""
+        now = time.time()
+        return bool(
+            self._database.change(
+                """UPDATE actions SET state = 'started', started_at = ?, changed_at = ?
+                   WHERE id = ? AND state = 'due' AND due_at <= ?""",
+                *(now, now, action.id, now),
+            )
+        )
 
     def put_back(self, action: Action, note: str) -> None:
-        """For an action that is known not to have happened. It may have been rejected while it was out."""
-        state = """CASE WHEN EXISTS (SELECT 1 FROM labels WHERE decision = actions.decision AND NOT toxic)
-                   THEN 'cancelled' ELSE 'due' END"""
-        self._update(action, f"state = {state}, started_at = NULL, note = ?", note)
+        """For an action that is known not to have happened."""
+        self._update(action, "state = 'due', started_at = NULL, note = ?", note)
 
     def annotate(self, action: Action, note: str) -> None:
         self._update(action, "note = ?", note)
@@ -69,8 +76,12 @@ class Outbox:
     def finish(self, action: Action, outcome: Outcome, note: str = "") -> None:
         self._update(action, "state = ?, note = ?", outcome, note)
 
-    def _update(
-        self, action: Action, changes: str, *values: object, states: str = "'due', 'started'"
-    ) -> bool:
-        statement = f"UPDATE actions SET {changes}, changed_at = ? WHERE id = ? AND state IN ({states})"
-        return bool(self._database.change(statement, *values, time.time(), action.id))
+    def _update(self, action: Action, changes: str, *values: object) -> None:
+        with self._database.transaction():
+            changed = self._database.query(
+                f"""UPDATE actions SET {changes}, changed_at = ?
+                    WHERE id = ? AND state IN ('due', 'started') RETURNING decision""",
+                *(*values, time.time(), action.id),
+            )
+            for (decision,) in changed:  # its verdict may have changed while it was out
+                align_actions(self._database, decision)

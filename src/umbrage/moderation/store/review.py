@@ -1,122 +1,181 @@
-"""The queue as a person sees it, and their verdicts."""
+"""Flagged posts as a moderator sees them: filtered, sorted, and each with what is known around it."""
 
 import json
+import math
 import time
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache, partial
+from sqlite3 import Row
+from typing import Any, Literal
 
-from umbrage.errors import UmbrageError
+from umbrage.moderation.store import actions, verdicts
 from umbrage.moderation.store.database import Database
+from umbrage.moderation.store.offences import IS_OFFENCE
 
-_SHOWN = 50
+PAGE_SIZE = 50
+
+_JOINED = "decisions AS d LEFT JOIN verdicts AS v ON number = verdict"
+_STATES = {
+    "waiting": "queued AND verdict IS NULL",
+    "settled": "verdict IS NOT NULL",
+    "all": "post IS NOT NULL",
+}
+_ORDERS = {"urgent": "urgency DESC, d.id", "oldest": "d.id", "newest": "d.id DESC", "judged": "verdict DESC"}
+_FILTERS = {
+    "source": "+source = ?",
+    "author": "offender = ?",
+    "copies": "text_key = ?",
+    "finding": "finding = ?",
+    "moderator": "moderator = ?",
+}
 
 
-class ConflictError(UmbrageError):
-    """Someone else, or the moderator, got there first."""
+@dataclass(frozen=True, kw_only=True)
+class Listing:
+    """Which posts to list. `author` and `copies` take an item's `author_key` and `text_key`."""
+
+    state: Literal["waiting", "settled", "all"] = "waiting"
+    order: Literal["urgent", "oldest", "newest", "judged"] = "oldest"
+    search: str = ""
+    kind: str = ""
+    source: str = ""
+    author: str = ""
+    copies: str = ""
+    finding: str = ""
+    moderator: str = ""
+    page: int = 1
 
 
-def overview(database: Database) -> dict[str, Any]:
-    """The oldest posts in the queue, and the state of actions and platforms."""
-    rows = database.query(
-        """SELECT id, source, model, why, post, analysis, EXISTS (
-               SELECT 1 FROM decisions
-               WHERE source = d.source AND post_id = d.post_id AND written_at > d.written_at
-           ) AS edited_since
-           FROM decisions AS d WHERE queued ORDER BY id LIMIT ?""",
-        _SHOWN,
-    )
-    return {
-        "waiting": database.value("SELECT count(*) FROM decisions WHERE queued"),
-        "items": [
-            dict(row)
-            | {
-                "post": json.loads(row["post"]),
-                "analysis": json.loads(row["analysis"]),
-                "edited_since": bool(row["edited_since"]),
-                "record": _record(database, row["id"]),
-                "actions": _actions(database, "decision = ? ORDER BY a.id", row["id"]),
-            }
-            for row in rows
-        ],
-        # What needs a person comes first.
-        "actions": _actions(
-            database,
-            """state NOT IN ('waiting', 'cancelled')
-               ORDER BY state IN ('done', 'skipped'), changed_at DESC LIMIT ?""",
-            _SHOWN,
+def overview(database: Database, listing: Listing | None = None) -> dict[str, Any]:
+    """One page of posts, and the state of actions and platforms."""
+    sources = database.query("SELECT name, read_until, problem, notices FROM sources")
+    moderators = database.query("SELECT DISTINCT moderator FROM verdicts WHERE moderator != '' ORDER BY 1")
+    return _page(database, listing or Listing()) | {
+        "waiting": database.value(f"SELECT count(*) FROM decisions WHERE {_STATES['waiting']}"),
+        "urgent": database.value(
+            f"SELECT count(*) FROM decisions WHERE {_STATES['waiting']} AND urgency > 1"
         ),
-        "sources": [
-            dict(row) | {"notices": json.loads(row["notices"])}
-            for row in database.query("SELECT name, read_until, problem, notices FROM sources")
-        ],
+        "actions": actions.latest_actions(database),
+        "failures": actions.failures(database),
+        "sources": [dict(row) | {"notices": json.loads(row["notices"])} for row in sources],
+        "moderators": [name for (name,) in moderators],
         "labels": database.value("SELECT count(DISTINCT text) FROM labels"),
         "retention_days": database.retention_days,
+        "now": time.time(),
     }
 
 
-def decide(database: Database, decision: int, *, toxic: bool, act: bool) -> None:
-    """Takes a post out of the queue. Its waiting actions become due only with both `toxic` and `act`."""
-    with database.transaction():
-        taken = database.query(
-            "UPDATE decisions SET queued = 0 WHERE id = ? AND queued RETURNING source, post", decision
-        )
-        if not taken:
-            raise ConflictError("That post is no longer in the queue. Someone else may have reviewed it.")
-        database.change(
-            "INSERT INTO labels (decision, source, text, toxic, labelled_at) VALUES (?, ?, ?, ?, ?)",
-            *(decision, taken[0]["source"], json.loads(taken[0]["post"])["text"], toxic, time.time()),
-        )
-        _move(
-            database, "due" if toxic and act else "cancelled", "decision = ? AND state = 'waiting'", decision
-        )
-        if not toxic:
-            _move(database, "cancelled", "decision = ? AND state IN ('due', 'failed')", decision)
+def items(database: Database, ids: list[int]) -> list[dict[str, Any]]:
+    """These posts, in this order. One that has expired is left out."""
+    # In a flood, a whole page is by one author or of one text.
+    record, copies = cache(partial(_record, database)), cache(partial(_waiting_copies, database))
+    rows = [
+        row
+        for id in ids
+        for row in database.query("SELECT * FROM decisions WHERE id = ? AND post IS NOT NULL", id)
+    ]
+    return [
+        _item(database, row)
+        | {"record": record(row["offender"]), "waiting_copies": copies(row["text_key"]) - _is_waiting(row)}
+        for row in rows
+    ]
 
 
-def undo(database: Database, decision: int) -> None:
-    """Puts a post back in the queue, unless its approval has already had an effect."""
-    with database.transaction():
-        if database.query(
-            """SELECT 1 FROM actions
-               WHERE decision = ? AND needs_approval AND state IN ('started', 'done', 'unsure')""",
-            decision,
-        ):
-            raise ConflictError("That has already been carried out. It can be reversed only on the platform.")
-        if not database.change("DELETE FROM labels WHERE decision = ?", decision):
-            raise ConflictError("That post has no verdict to undo.")
-        database.change("UPDATE decisions SET queued = 1 WHERE id = ?", decision)
-        _move(database, "waiting", "decision = ? AND needs_approval", decision)
+def _page(database: Database, listing: Listing) -> dict[str, Any]:
+    conditions, values = [_STATES[listing.state]], []
+    for name, condition in _FILTERS.items():
+        if value := getattr(listing, name):
+            conditions.append(condition)
+            values.append(value)
+    if listing.search.strip():
+        conditions.append("has_words(post, ?)")
+        values.append(listing.search)
+    # One pass gives the page, the total, and the number that each choice of a kind would give.
+    where, order = " AND ".join(conditions), _ORDERS[listing.order]
+    rows = database.query(f"SELECT d.id, kinds FROM {_JOINED} WHERE {where} ORDER BY {order}", *values)
+    kinds_in = cache(json.loads)
+    ids = [id for id, kinds in rows if not listing.kind or listing.kind in kinds_in(kinds)]
+    pages = max(1, math.ceil(len(ids) / PAGE_SIZE))
+    page = min(max(1, listing.page), pages)
+    return {
+        "items": items(database, ids[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]),
+        "matching": len(ids),
+        "kinds": Counter(kind for _, kinds in rows for kind in kinds_in(kinds)),
+        "page": page,
+        "pages": pages,
+    }
 
 
-def retry(database: Database, action: int) -> None:
-    """Only for one that the platform refused: any other might happen twice."""
-    if not _move(database, "due", "id = ? AND state = 'failed'", action):
-        raise ConflictError("Only a failed action can be tried again.")
-
-
-def _move(database: Database, state: str, condition: str, value: int) -> int:
-    return database.change(
-        f"UPDATE actions SET state = ?, note = '', started_at = NULL, changed_at = ? WHERE {condition}",
-        *(state, time.time(), value),
+def _item(database: Database, row: Row) -> dict[str, Any]:
+    history = verdicts.history(database, row["id"])
+    edited_since = database.query(
+        "SELECT 1 FROM decisions WHERE source = ? AND post_id = ? AND written_at > ?",
+        *(row["source"], row["post_id"], row["written_at"]),
     )
+    return {
+        **{name: row[name] for name in ("id", "source", "model", "why", "text_key")},
+        **{name: json.loads(row[name]) for name in ("post", "analysis", "kinds")},
+        "author_key": row["offender"],
+        "self_harm": bool(row["self_harm"]),
+        "queued": bool(row["queued"]),
+        "edited_since": bool(edited_since),
+        "count_in_doubt": _count_is_in_doubt(database, row),
+        "verdict": next((verdict for verdict in reversed(history) if not verdict["undone_at"]), None),
+        "history": history,
+        "on_versions": _verdicts_on(
+            database, row, "source = ? AND post_id = ?", row["source"], row["post_id"]
+        ),
+        "on_copies": _verdicts_on(
+            database, row, "text_key = ? AND post_id != ?", row["text_key"], row["post_id"]
+        ),
+        "actions": actions.actions_of(database, row["id"]),
+    }
 
 
-def _record(database: Database, decision: int) -> dict[str, int]:
-    """Verdicts on the author's posts. They may since have overturned the offences that a rule counted."""
+def _verdicts_on(database: Database, row: Row, condition: str, *values: str) -> list[dict[str, Any]]:
+    """For each finding that stands on related posts, how often it does, and its latest verdict."""
+    rows = database.query(
+        f"""SELECT finding, count(*) AS count, max(given_at) AS given_at, moderator, d.id AS post, written_at
+            FROM {_JOINED} WHERE {condition} AND d.id != ? AND +verdict IS NOT NULL
+            GROUP BY finding ORDER BY given_at DESC""",
+        *(*values, row["id"]),
+    )
+    return [dict(related) for related in rows]
+
+
+def _record(database: Database, offender: str) -> dict[str, int]:
+    """The author's stored posts. `approved` are those that a person found toxic, and `rejected` fine."""
     (row,) = database.query(
-        """SELECT count(DISTINCT post_id) FILTER (WHERE toxic) AS approved,
-                  count(DISTINCT post_id) FILTER (WHERE NOT toxic) AS rejected
-           FROM decisions AS d JOIN labels ON decision = d.id
-           WHERE offender = (SELECT offender FROM decisions WHERE id = ?)""",
-        decision,
+        f"""SELECT count(DISTINCT post_id) AS flagged,
+                   count(DISTINCT post_id) FILTER (WHERE {IS_OFFENCE}) AS offences,
+                   count(DISTINCT post_id) FILTER (WHERE {_STATES["waiting"]}) AS waiting,
+                   count(DISTINCT post_id) FILTER (WHERE finding = 'toxic') AS approved,
+                   count(DISTINCT post_id) FILTER (WHERE finding = 'fine') AS rejected
+            FROM {_JOINED} WHERE offender = ?""",
+        offender,
     )
     return dict(row)
 
 
-def _actions(database: Database, selection: str, value: int) -> list[dict[str, Any]]:
-    rows = database.query(
-        f"""SELECT a.id, kind, state, note, changed_at, json_extract(step, '$.minutes') AS minutes,
-                   json_extract(post, '$.author') AS author, json_extract(post, '$.url') AS url
-            FROM actions AS a JOIN decisions AS d ON d.id = decision WHERE {selection}""",
-        value,
+def _waiting_copies(database: Database, text_key: str) -> int:
+    return database.value(
+        f"SELECT count(*) FROM decisions WHERE text_key = ? AND {_STATES['waiting']}", text_key
     )
-    return [dict(row) for row in rows]
+
+
+def _is_waiting(row: Row) -> bool:
+    return bool(row["queued"]) and row["verdict"] is None
+
+
+def _count_is_in_doubt(database: Database, row: Row) -> bool:
+    """Format 1 stored no policy, so its decisions cannot be made again when an offence is overturned."""
+    if row["grounds"] or " by this author" not in row["why"]:
+        return False
+    return bool(
+        database.query(
+            f"""SELECT 1 FROM {_JOINED} WHERE offender = ? AND d.id < ? AND post_id != ?
+                AND model_says_toxic AND finding = 'fine' AND given_at > ? LIMIT 1""",
+            *(row["offender"], row["id"], row["post_id"], row["decided_at"]),
+        )
+    )
