@@ -1,6 +1,7 @@
 """`scan --ray` on a real Ray, which listens on the loopback address only."""
 
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -12,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from umbrage.cli import main
-from umbrage.tables.scanning.cluster import private_ray_environment
+from umbrage.tables.scanning.cluster import Scanner, private_ray_environment
 
 psutil = pytest.importorskip("psutil")
 pytestmark = pytest.mark.skipif(
@@ -94,3 +95,8 @@ def test_without_an_address_ray_runs_here():
     CliRunner().invoke(main, ["scan", "in", "-o", "plain", *options])
     assert list(contents("ray")) == ["a.jsonl.gz"]
     assert contents("ray") == contents("plain")
+
+
+def test_a_worker_with_another_model_refuses_its_files(detector):
+    other = pickle.dumps(detector).replace(detector.fingerprint.encode(), b"0" * len(detector.fingerprint))
+    assert "another model" in Scanner([], other)({"id": 0})["outcome"]

@@ -1,6 +1,7 @@
 """Exports that are a whole folder or ZIP archive: which of their files hold messages."""
 
 import re
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -38,11 +39,12 @@ class ExportFiles(NamedTuple):
 
 def export_files(names: Sequence[str]) -> ExportFiles:
     """The files that belong to exports, among all of a folder's. The names have `/` between their parts."""
+    names = sorted(names)
     messages, records = set[str](), set[str]()
     for layout in _FOLDER_LAYOUTS:
         roots = {found[1] for name in names if (found := re.fullmatch(f"(.*/|)(?:{layout.mark})", name))}
         for root in roots:
-            inside = [name for name in names if name.startswith(root)]
+            inside = names[bisect(names, root) : bisect(names, f"{root}\U0010ffff")]
             own = {name for name in inside if re.fullmatch(layout.messages, name.removeprefix(root))}
             messages |= own
             if own and layout.mark != _WHATSAPP_CHAT:

@@ -7,6 +7,7 @@ when it is whole, so a task that Ray runs again after a worker's death resumes, 
 import json
 import logging
 import os
+import pickle
 import site
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -28,15 +29,11 @@ _QUIET = {"RAY_DATA_USAGE_DISABLED": "1", "RAY_BACKEND_LOG_LEVEL": "fatal"}
 class Scanner:
     """One worker. It reports a problem as its files' outcome: Ray would restart it for ever if it raised."""
 
-    def __init__(self, tasks: Sequence[FileTask], recipe: dict[str, Any], expected: str) -> None:
+    def __init__(self, tasks: Sequence[FileTask], pickled_detector: bytes) -> None:
         self._tasks = tasks
         self._problem = None
         try:
-            self._detector = Detector(**recipe)
-            if self._detector.fingerprint != expected:
-                self._problem = (
-                    "A worker has another model, or another version of Umbrage, than this command."
-                )
+            self._detector = pickle.loads(pickled_detector)  # which compares the fingerprints
         except UmbrageError as error:
             self._problem = f"A worker cannot load the model. {error}"
 
@@ -46,12 +43,9 @@ class Scanner:
 
 
 def scan_on_ray(
-    tasks: Sequence[FileTask],
-    address: str,
-    detection: dict[str, Any],
+    tasks: Sequence[FileTask], address: str, detection: dict[str, Any]
 ) -> Iterator[tuple[FileTask, Outcome]]:
     """Yields files as they finish. Every node must see the files, and the model, under the same paths."""
-    fingerprint = Detector(**detection).fingerprint
     with _connected(address) as ray:
         cores = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
         # With fewer files than cores, each worker takes several.
@@ -61,15 +55,12 @@ def scan_on_ray(
             raise UmbrageError(
                 f"No node of the Ray cluster has {threads} cores. Add one, or lower --threads."
             )
-        recipe = detection | {
-            "model": detection["model"] and detection["model"].resolve(),
-            "threads": threads,
-        }
+        detector = Detector(**detection | {"threads": threads})
         outcomes = ray.data.from_items(
             [{"id": i} for i in range(len(tasks))], override_num_blocks=len(tasks)
         ).map(
             Scanner,
-            fn_constructor_args=(tasks, recipe, fingerprint),
+            fn_constructor_args=(tasks, pickle.dumps(detector)),
             compute=ray.data.ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=1),
             num_cpus=threads,
         )
