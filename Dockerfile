@@ -2,7 +2,7 @@
 # docker run -e UMBRAGE_API_KEY -p 8642:8642 umbrage
 FROM python:3.12-slim AS build
 COPY . /source
-RUN python -m venv /opt/umbrage && /opt/umbrage/bin/pip install --no-cache-dir '/source[server]'
+RUN python -m venv /opt/umbrage && /opt/umbrage/bin/pip install --no-cache-dir '/source[report,server]'
 
 FROM python:3.12-slim
 COPY --from=build /opt/umbrage /opt/umbrage

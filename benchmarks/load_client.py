@@ -92,7 +92,8 @@ class Load:
         async with asyncio.TaskGroup() as tasks:
             for number in range(int(rate * seconds)):
                 due = started + number / rate
-                if due > time.perf_counter():
+                # A sender that lags still lets answers in, or it would open a connection for each request.
+                if due > time.perf_counter() or number % 16 == 0:
                     await asyncio.sleep(due - time.perf_counter())
                 tasks.create_task(self.send(due))
         return self._finished(started)

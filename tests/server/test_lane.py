@@ -14,7 +14,9 @@ class Bench:
         self.batches = []
         self.time = lighter.time if lighter else [0.0]
         self._may_end = threading.Semaphore(0)
-        limits = Limits(requests=requests, wait_seconds=wait_seconds, batch_cost=batch_cost)
+        limits = Limits(
+            requests=requests, wait_seconds=wait_seconds, batch_cost=batch_cost, batches_at_once=2
+        )
         self.lane = Lane(self._run, limits, [lighter.lane] if lighter else [], lambda: self.time[0])
 
     def _run(self, items):
@@ -68,6 +70,18 @@ def test_waiting_requests_share_a_batch_and_a_failed_batch_does_not_stop_the_nex
     run(check())
 
 
+def test_the_oldest_request_goes_first_with_those_that_are_as_long(run):
+    async def check():
+        bench = Bench(batch_cost=100)
+        bench.end_batches()
+        await asyncio.gather(
+            *(bench.lane.results([item], [len(item)]) for item in ("a", "bb", "ccc", "d", "ee"))
+        )
+        assert sorted(bench.batches) == [["a", "d"], ["bb", "ee"], ["ccc"]]
+
+    run(check())
+
+
 def test_what_a_caller_has_left_is_never_run(run):
     async def check():
         bench = Bench()
@@ -85,7 +99,7 @@ def test_what_a_caller_has_left_is_never_run(run):
     run(asyncio.wait_for(check(), 60))
 
 
-@pytest.mark.parametrize(("cost", "admitted"), [(20_000, 3), (2_100, 24), (1, 100)])
+@pytest.mark.parametrize(("cost", "admitted"), [(20_000, 32), (1_100, 46), (1, 100)])
 def test_requests_are_admitted_by_the_expected_wait_up_to_the_depth(run, cost, admitted):
     async def check():
         bench, tasks = Bench(), []

@@ -4,12 +4,14 @@ import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from ipaddress import ip_address
 
 import pytest
 import requests
 
 from umbrage.server import Settings, gate
 from umbrage.server.metrics import Metrics
+from umbrage.server.processes import in_other_process
 from umbrage.server.refusals import Refusal
 from umbrage.server.scheduler import Scheduler
 
@@ -86,6 +88,14 @@ def test_a_chunked_body_is_counted(server, path):
     response = server.post(path, data=(b" " * 100_000 for _ in range(21)))
     assert response.status_code == 413
     assert "2,000,000 bytes" in response.json()["error"]["message"]
+
+
+def test_an_error_in_another_process_is_logged_with_its_place(caplog):
+    secret = "a-private-remark"
+    with pytest.raises(ValueError, match=secret) as caught:
+        asyncio.run(in_other_process(ip_address, secret))
+    gate._logged(caught.value)
+    assert "ipaddress.py" in caplog.text and secret not in caplog.text
 
 
 def test_a_stalled_body_is_given_up(monkeypatch):

@@ -5,6 +5,7 @@ import json
 from contextlib import closing
 
 import openpyxl
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -89,7 +90,7 @@ def test_a_small_file_that_unpacks_past_the_limits_is_refused(server, texts):
     assert scan(server, content.getvalue(), format="parquet").status_code == 413
 
 
-def test_scans_are_limited_and_end_when_their_clients_leave(server, wait_until):
+def test_scans_are_limited_and_their_processes_end_when_their_clients_leave(server, wait_until):
     rows = "".join(f"remark {number}\n" for number in range(5_000))
     address = server.url.removeprefix("http://")
     abandoned = 'umbrage_requests_total{route="/v1/scan",status="499"}'
@@ -101,6 +102,9 @@ def test_scans_are_limited_and_end_when_their_clients_leave(server, wait_until):
             connection.request("POST", "/v1/scan?format=txt", rows)
         wait_until(lambda: len(list(server.temporary.glob("umbrage-*/.*.partial"))) == 2)
         assert scan(server, b"hi", format="txt").status_code == 429
+        workers = psutil.Process(server.process.pid).children()
+        assert len(workers) == 2
     wait_until(lambda: server.metric(abandoned) == 2)
+    assert not any(worker.is_running() for worker in workers)
     assert not leftovers(server)
     assert scan(server, b"hi", format="txt").status_code == 200

@@ -35,13 +35,14 @@ class Workers:
     ) -> list[list[Result]]:
         if len(batches) <= 1:
             return list(map(job, batches))
-        pool = ThreadPoolExecutor(self._thread_count())
+        pool = ThreadPoolExecutor(self.thread_count)
         try:
             return list(pool.map(job, batches))
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _thread_count(self) -> int:
+    @property
+    def thread_count(self) -> int:
         if self._threads is None:
             from joblib import cpu_count  # knows a container's CPU limit; slow to import
 

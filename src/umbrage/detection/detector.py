@@ -83,6 +83,11 @@ class Detector:
         return self._settings["threshold"]
 
     @property
+    def threads(self) -> int:
+        """How many cores it uses."""
+        return self._reader.workers.thread_count
+
+    @property
     def categories(self) -> tuple[str, ...]:
         """The keys of `Analysis.categories`."""
         return tuple(self._manifest.categories)

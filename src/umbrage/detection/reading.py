@@ -91,12 +91,12 @@ class Reader:
         self._table = EmbeddingTable(bundle.folder)
         self._languages = LanguageGuesser(bundle.folder)
         self._engine = engine
-        self._workers = Workers(threads)
+        self.workers = Workers(threads)
         self._tree_distances = None
         if bundle.manifest.parser:
             from umbrage.detection.syntax import tree_distances_for  # few models need it
 
-            self._tree_distances = tree_distances_for(bundle, self.tokenizer, type(engine), self._workers)
+            self._tree_distances = tree_distances_for(bundle, self.tokenizer, type(engine), self.workers)
 
     def read(
         self, texts: Iterable[str], *, details: bool = False, sentences_from: float = math.inf
@@ -148,7 +148,7 @@ class Reader:
             for place in places
         ]
         run = partial(self._read_batch, details=details)
-        read = iter(self._workers.map_batches(run, unread, self._engine.batch_tokens))
+        read = iter(self.workers.map_batches(run, unread, self._engine.batch_tokens))
         return [list(islice(read, len(places))) for _, places in wanted]
 
     def _read_batch(self, batch: list[_Unread], details: bool) -> list[Window]:

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from umbrage.server.access import check_access
 from umbrage.server.metrics import Metrics
+from umbrage.server.processes import WORKER_FRAMES
 from umbrage.server.refusals import Refusal, error_response, too_large
 from umbrage.server.scheduler import Scheduler
 from umbrage.server.settings import MAX_BODY_BYTES, MAX_BODY_PAUSE_SECONDS, MAX_UPLOAD_BYTES, Settings
@@ -142,7 +143,6 @@ def _limited(receive: Receive, declared: int, limit: int) -> Receive:
 
 def _logged(error: Exception) -> Refusal:
     """An error's own message may quote a user's text, so only its type and place are logged."""
-    log.error(
-        "Unexpected %s at:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-    )
+    frames = [*traceback.format_tb(error.__traceback__), *getattr(error, WORKER_FRAMES, ())]
+    log.error("Unexpected %s at:\n%s", type(error).__name__, "".join(frames))
     return Refusal(500, "The server failed. Its log says where.", "internal_error")

@@ -13,9 +13,10 @@ from umbrage.server.refusals import busy
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# The detector spreads a batch over the cores. A second batch uses them while the first is cut up or decoded.
-_BATCHES_AT_ONCE = 2
-_PACE_MEMORY = 0.9  # what is left of earlier batches' weight after each new one
+_PACE_HALF_LIFE_SECONDS = 1
+_REST_PER_SHARED_SECOND = 2
+# An ordinary pool of patient callers is never refused, however slow the machine is.
+_FEW_REQUESTS = 32
 # Someone who leaves sooner has changed their mind, as a page does while its user types.
 _SHORTEST_TIMEOUT_SECONDS = 0.25
 _TIMEOUT_MEMORY_SECONDS = 30
@@ -26,6 +27,7 @@ class Limits:
     requests: int  # waiting or running
     wait_seconds: float
     batch_cost: int
+    batches_at_once: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +38,9 @@ class _Piece(Generic[Item, Result]):
 
 
 class Lane(Generic[Item, Result]):
-    """Gives `run` all that has gathered since its last batch, and never waits for more.
+    """Hands its requests to `run`, the oldest first, and leaves most of the time to the `lighter` lanes.
 
-    After a batch it rests for as long as any of the `lighter` lanes was busy meanwhile, so that they have
-    the cores at least half of the time. Only the event loop touches its state, so it needs no lock.
+    Only the event loop touches its state, so it needs no lock.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class Lane(Generic[Item, Result]):
         self._pace = _Pace(clock)
         self._waiting: dict[_Piece[Item, Result], None] = {}  # a queue that is quick to leave
         self._workers: set[asyncio.Task[None]] = set()
-        self._threads = ThreadPoolExecutor(_BATCHES_AT_ONCE)
+        self._threads = ThreadPoolExecutor(limits.batches_at_once)
         self._rest_until = self._hurried_until = -math.inf
         self._hurried_wait = limits.wait_seconds
 
@@ -65,8 +66,9 @@ class Lane(Generic[Item, Result]):
         return self._cost * self._pace.seconds_per_cost
 
     def check_room(self) -> None:
-        longest = self._hurried_wait if self._clock() < self._hurried_until else self._limits.wait_seconds
-        if self.requests >= self._limits.requests or self.expected_wait > longest:
+        too_slow = self.requests >= _FEW_REQUESTS and self.expected_wait > self._limits.wait_seconds
+        too_late = self._clock() < self._hurried_until and self.expected_wait > self._hurried_wait
+        if too_slow or too_late or self.requests >= self._limits.requests:
             raise busy("The server has more work than it can do in time. Try again in a moment.")
 
     async def results(self, items: Sequence[Item], costs: Sequence[int]) -> list[Result]:
@@ -89,7 +91,7 @@ class Lane(Generic[Item, Result]):
     def _learn_timeout(self, waited: float, expected_wait: float) -> None:
         """Where callers give up in the queue, it must be short enough for the rest to be answered in time."""
         if waited >= _SHORTEST_TIMEOUT_SECONDS and expected_wait > waited / 2:
-            self._hurried_wait = min(waited / 2, self._limits.wait_seconds)
+            self._hurried_wait = waited / 2
             self._hurried_until = self._clock() + _TIMEOUT_MEMORY_SECONDS
 
     async def _take_turn(self, items: list[Item], cost: int) -> list[Result]:
@@ -97,7 +99,7 @@ class Lane(Generic[Item, Result]):
         self._waiting[piece] = None
         self._cost += cost
         self._workers = {worker for worker in self._workers if not worker.done()}
-        if len(self._workers) < _BATCHES_AT_ONCE:
+        if len(self._workers) < self._limits.batches_at_once:
             self._workers.add(asyncio.create_task(self._work_off_queue()))
         try:
             return await piece.results
@@ -112,30 +114,25 @@ class Lane(Generic[Item, Result]):
             while self._waiting:
                 if (rest := self._rest_until - self._clock()) > 0:
                     await asyncio.sleep(rest)
-                before = [lane._pace.busy_seconds for lane in self._lighter]
+                    continue
+                before = {lane: lane._pace.busy_seconds for lane in self._lighter}
                 await self._run_batch(self._next_batch())
-                shared = (
-                    lane._pace.busy_seconds - old for lane, old in zip(self._lighter, before, strict=True)
-                )
-                self._rest_until = max(self._rest_until, self._clock()) + max(shared, default=0)
+                shared = max((lane._pace.busy_seconds - old for lane, old in before.items()), default=0)
+                rest = _REST_PER_SHARED_SECOND * shared / self._limits.batches_at_once
+                self._rest_until = max(self._rest_until, self._clock()) + rest
         finally:
             self._pace.stop()
 
     def _next_batch(self) -> list[_Piece[Item, Result]]:
-        batch: list[_Piece[Item, Result]] = []
-        cost = 0
-        for piece in self._waiting:
-            cost += piece.cost
-            if batch and cost > self._limits.batch_cost:
-                break
-            batch.append(piece)
+        """The oldest piece and those of the same cost: only equally long texts share a run of the model."""
+        cost = next(iter(self._waiting)).cost
+        alike = [piece for piece in self._waiting if piece.cost == cost]
+        batch = alike[: max(1, self._limits.batch_cost // cost)]
         for piece in batch:
             del self._waiting[piece]
         return batch
 
     async def _run_batch(self, batch: list[_Piece[Item, Result]]) -> None:
-        if not batch:  # its callers left during the rest
-            return
         cost = sum(piece.cost for piece in batch)
         items = [item for piece in batch for item in piece.items]
         try:
@@ -180,10 +177,10 @@ class _Pace:
         self._workers -= 1
 
     def count(self, finished_cost: int) -> None:
-        busy_seconds = self.busy_seconds
-        self._seconds = self._seconds * _PACE_MEMORY + busy_seconds - self._counted
-        self._cost = self._cost * _PACE_MEMORY + finished_cost
-        self._counted = busy_seconds
+        taken = self.busy_seconds - self._counted
+        kept = 0.5 ** (taken / _PACE_HALF_LIFE_SECONDS)
+        self._seconds, self._cost = self._seconds * kept + taken, self._cost * kept + finished_cost
+        self._counted += taken
 
 
 def _pieces(costs: Sequence[int], most: int) -> list[slice]:

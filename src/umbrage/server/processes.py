@@ -5,11 +5,14 @@ it at each of its steps. Nor can a thread be stopped when its caller leaves.
 """
 
 import signal
+import traceback
 from collections.abc import Callable
 from functools import partial
 from typing import ParamSpec, TypeVar
 
 from anyio import to_process
+
+WORKER_FRAMES = "worker_frames"  # an attribute of a job's error
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -22,11 +25,15 @@ async def in_other_process(
 
     A process that has finished is kept for the next job, with the detector that it has loaded.
     """
-    return await to_process.run_sync(_ignoring_signals, partial(job, *args, **kwargs), cancellable=True)
+    return await to_process.run_sync(_run_job, partial(job, *args, **kwargs), cancellable=True)
 
 
-def _ignoring_signals(job: Callable[[], Result]) -> Result:
-    """Ctrl-C and service managers signal every process, but the server still answers what it has accepted."""
+def _run_job(job: Callable[[], Result]) -> Result:
+    # Ctrl-C and service managers signal every process, but the server still answers what it has accepted.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    return job()
+    try:
+        return job()
+    except Exception as error:
+        vars(error)[WORKER_FRAMES] = traceback.format_tb(error.__traceback__)  # a pickle drops the traceback
+        raise

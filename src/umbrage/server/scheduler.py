@@ -1,6 +1,7 @@
 """Sharing the detector between requests: a lane for each size, so that no post waits behind an essay."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from umbrage import Analysis, Detector, TextTooLongError
@@ -34,12 +35,15 @@ class Scheduler:
     def __init__(self, detector: Detector, settings: Settings, metrics: Metrics) -> None:
         self.detector = detector
         self._metrics = metrics
-        depth, large_depth = settings.queue_depth, settings.large_queue_depth
-        small = Lane(self._judge, Limits(requests=depth, wait_seconds=5, batch_cost=600))
-        medium = Lane(self._judge, Limits(requests=depth, wait_seconds=15, batch_cost=1_000), [small])
-        large = Lane(
-            self._judge, Limits(requests=large_depth, wait_seconds=60, batch_cost=6_000), [small, medium]
+        # A short text keeps one core busy, and the detector spreads a large batch over all of them.
+        # One batch more uses the time in which another is cut up or decoded.
+        limits = partial(Limits, requests=settings.queue_depth, batches_at_once=detector.threads + 1)
+        small = Lane(self._judge, limits(wait_seconds=5, batch_cost=600))
+        medium = Lane(self._judge, limits(wait_seconds=15, batch_cost=600), [small])
+        bulk = Limits(
+            requests=settings.large_queue_depth, batches_at_once=2, wait_seconds=60, batch_cost=6_000
         )
+        large = Lane(self._judge, bulk, [small, medium])
         self._lanes = {"small": small, "medium": medium, "large": large}
         for name, lane in self._lanes.items():
             metrics.watch_lane(name, lane)
