@@ -55,7 +55,8 @@ def scan_on_ray(
             raise UmbrageError(
                 f"No node of the Ray cluster has {threads} cores. Add one, or lower --threads."
             )
-        detector = Detector(**detection | {"threads": threads})
+        detection = {**detection, "threads": threads}
+        detector = Detector(**detection)
         outcomes = ray.data.from_items(
             [{"id": i} for i in range(len(tasks))], override_num_blocks=len(tasks)
         ).map(
