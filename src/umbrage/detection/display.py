@@ -1,5 +1,6 @@
-"""Showing an analysis to a person: its words for kinds, groups and targets, and the text cut at its marks."""
+"""Showing an analysis to a person: its words, how urgent it is, and the text cut at its marks."""
 
+from collections.abc import Collection
 from itertools import groupby
 from typing import NamedTuple
 
@@ -34,6 +35,14 @@ TARGET_WORDS: dict[TargetType | None, str] = {
     "other": "something other than people",
     None: "someone",
 }
+_URGENT_KINDS = ("threat", "self_harm")
+
+
+def urgency(analysis: Analysis, kinds: Collection[str]) -> float:
+    """Above 1 where `kinds` put someone in danger, the likeliest first. Below it, the severity."""
+    if dangers := [analysis.categories.get(kind, 1) for kind in _URGENT_KINDS if kind in kinds]:
+        return 1 + max(dangers)
+    return analysis.score * (1 if analysis.intensity is None else analysis.intensity)
 
 
 class Piece(NamedTuple):

@@ -7,7 +7,7 @@ from heapq import nlargest
 from typing import Any
 
 from umbrage.detection.analysis import Analysis
-from umbrage.detection.display import marked_pieces
+from umbrage.detection.display import marked_pieces, urgency
 from umbrage.tables import Row, Table
 from umbrage.tables.results import analysis_from_row
 from umbrage.tables.values import cell_text
@@ -65,16 +65,9 @@ class Findings:
                 toxic, lambda analysis: (kind for kind in analysis.kinds if kind != "self_harm")
             ),
             "groups": _counts(toxic, lambda analysis: analysis.groups),
-            "worst": _listed(offending, _gravity),
-            "self_harm": _listed(self_harm, lambda analysis: analysis.categories["self_harm"]),
+            "worst": _listed(offending),
+            "self_harm": _listed(self_harm),
         }
-
-
-def _gravity(analysis: Analysis) -> float:
-    """Threats lie above 1, the likeliest first. The rest go by how sure and how intense they are."""
-    if "threat" in analysis.kinds:
-        return 1 + analysis.categories["threat"]
-    return analysis.score * (1 if analysis.intensity is None else analysis.intensity)
 
 
 def _counts(found: Iterable[_Found], names: Callable[[Analysis], Iterable[str]]) -> dict[str, int]:
@@ -84,8 +77,8 @@ def _counts(found: Iterable[_Found], names: Callable[[Analysis], Iterable[str]])
     return dict(counts.most_common())
 
 
-def _listed(found: list[_Found], rank: Callable[[Analysis], float]) -> dict[str, Any]:
-    first = nlargest(LISTED_TEXTS, found, key=lambda each: rank(each.analysis))
+def _listed(found: list[_Found]) -> dict[str, Any]:
+    first = nlargest(LISTED_TEXTS, found, key=lambda each: urgency(each.analysis, each.analysis.kinds))
     return {"rows": sum(each.copies for each in found), "texts": list(map(_entry, first))}
 
 

@@ -4,8 +4,7 @@ import json
 from hashlib import sha256
 
 from umbrage import Analysis
-
-URGENT_KINDS = ("threat", "self_harm")
+from umbrage.detection.display import urgency
 
 
 def triage(text: str, analysis: Analysis | None, *, self_harm: bool = False) -> dict[str, object]:
@@ -15,16 +14,8 @@ def triage(text: str, analysis: Analysis | None, *, self_harm: bool = False) -> 
         kinds.append("self_harm")
     return {
         "kinds": json.dumps(kinds),
-        "urgency": _urgency(analysis, kinds),
+        # A text that is too long to judge could hide anything.
+        "urgency": urgency(analysis, kinds) if analysis else 1,
         # Copies differ at most in letter case and spacing.
         "text_key": sha256(" ".join(text.casefold().split()).encode()).hexdigest()[:32],
     }
-
-
-def _urgency(analysis: Analysis | None, kinds: list[str]) -> float:
-    """Above 1 where someone may be in danger, the likeliest first. Below it, the post's severity."""
-    if analysis is None:
-        return 1  # too long to judge, so it could hide anything
-    if dangers := [analysis.categories.get(kind, 1) for kind in URGENT_KINDS if kind in kinds]:
-        return 1 + max(dangers)
-    return analysis.score * (1 if analysis.intensity is None else analysis.intensity)
