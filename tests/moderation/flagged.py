@@ -28,8 +28,9 @@ def flag(database, text="You idiot", *, kind="insult", severity=0.5, policy=POLI
     fields = {"id": number, "url": "", "written_at": time.time(), "community": "c"} | fields
     post = Post(text=text, author=author, author_id=author, **fields)
     spans = tuple(Span(*word.span(), word[0], 0.9) for word in re.finditer("idiot", text))
-    toxic = kind != "self_harm"
-    analysis = Analysis(0.9 * toxic, toxic, {kind: 0.8}, None, None, (), spans, severity, "en", "m", (kind,))
+    kinds, toxic = tuple(kind.split()), kind != "self_harm"
+    scores = dict.fromkeys(kinds, 0.8)
+    analysis = Analysis(0.9 * toxic, toxic, scores, None, None, (), spans, severity, "en", "m", kinds)
     journal = Journal(database, SOURCE)
     grounds = Grounds(policy=policy, earlier_offences=journal.other_offences(post, policy.offence_days))
     journal.record(post, analysis, grounds.decide(analysis), "m", grounds)

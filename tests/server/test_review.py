@@ -265,12 +265,15 @@ def test_a_correction_in_the_history_counts_the_offences_anew(database, sit_down
 
 def test_self_harm_is_met_with_care(database, sit_down):
     post = flag(database, "I want to die", kind="self_harm")
+    flag(database, "I want to die, and so should they", kind="self_harm identity_attack")
     desk = sit_down()
     desk.shows("may need help", "#notes")
     expect(desk("#verdicts strong:visible")).to_have_text(["Help offered", "No concern"])
     desk.press("b")
     desk.judge("h", "Help offered")
     assert standing(database) == [(post, "helped", "Ana")]
+    expect(desk("#verdicts strong:visible")).to_have_text(["Help offered", "No concern", "Mark as toxic"])
+    expect(desk("#ticks input:not(:checked)")).to_have_count(2)
 
 
 @pytest.mark.parametrize("twice", ["click", "key"])

@@ -4,8 +4,9 @@ import json
 import math
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from sqlite3 import Row
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ from umbrage.moderation.store.database import Database
 from umbrage.moderation.store.offences import IS_OFFENCE
 
 PAGE_SIZE = 50
+
+Query = Callable[..., list[Row]]
 
 _JOINED = "decisions AS d LEFT JOIN verdicts AS v ON number = verdict"
 _STATES = {
@@ -68,17 +71,11 @@ def overview(database: Database, listing: Listing | None = None) -> dict[str, An
 
 def items(database: Database, ids: list[int]) -> list[dict[str, Any]]:
     """These posts, in this order. One that has expired is left out."""
-    # In a flood, a whole page is by one author or of one text.
-    record, copies = cache(partial(_record, database)), cache(partial(_waiting_copies, database))
-    rows = [
-        row
+    query = cache(database.query)  # in a flood, a whole page is by one author or of one text
+    return [
+        _item(database, row) | _related(query, row) | {"record": _record(query, row["offender"])}
         for id in ids
         for row in database.query("SELECT * FROM decisions WHERE id = ? AND post IS NOT NULL", id)
-    ]
-    return [
-        _item(database, row)
-        | {"record": record(row["offender"]), "waiting_copies": copies(row["text_key"]) - _is_waiting(row)}
-        for row in rows
     ]
 
 
@@ -123,30 +120,36 @@ def _item(database: Database, row: Row) -> dict[str, Any]:
         "count_in_doubt": _count_is_in_doubt(database, row),
         "verdict": next((verdict for verdict in reversed(history) if not verdict["undone_at"]), None),
         "history": history,
-        "on_versions": _verdicts_on(
-            database, row, "source = ? AND post_id = ?", row["source"], row["post_id"]
-        ),
-        "on_copies": _verdicts_on(
-            database, row, "text_key = ? AND post_id != ?", row["text_key"], row["post_id"]
-        ),
         "actions": actions.actions_of(database, row["id"]),
     }
 
 
-def _verdicts_on(database: Database, row: Row, condition: str, *values: str) -> list[dict[str, Any]]:
-    """For each finding that stands on related posts, how often it does, and its latest verdict."""
-    rows = database.query(
-        f"""SELECT finding, count(*) AS count, max(given_at) AS given_at, moderator, d.id AS post, written_at
-            FROM {_JOINED} WHERE {condition} AND d.id != ? AND +verdict IS NOT NULL
-            GROUP BY finding ORDER BY given_at DESC""",
-        *(*values, row["id"]),
+def _related(query: Query, row: Row) -> dict[str, Any]:
+    """What has become of the post's other edits, and of other posts with its text."""
+    settled = f"""SELECT finding, given_at, moderator, d.id AS post, written_at, post_id FROM {_JOINED}
+                  WHERE {{}} AND +verdict IS NOT NULL ORDER BY +verdict"""
+    versions = query(settled.format("source = ? AND post_id = ?"), row["source"], row["post_id"])
+    copies = query(settled.format("text_key = ?"), row["text_key"])
+    ((waiting,),) = query(
+        f"SELECT count(*) FROM decisions WHERE text_key = ? AND {_STATES['waiting']}", row["text_key"]
     )
-    return [dict(related) for related in rows]
+    return {
+        "on_versions": _by_finding([other for other in versions if other["post"] != row["id"]]),
+        "on_copies": _by_finding([other for other in copies if other["post_id"] != row["post_id"]]),
+        "waiting_copies": waiting - (row["queued"] and row["verdict"] is None),
+    }
 
 
-def _record(database: Database, offender: str) -> dict[str, int]:
+def _by_finding(settled: list[Row]) -> list[dict[str, Any]]:
+    """Each finding's latest verdict, and how many there are."""
+    counts = Counter(row["finding"] for row in settled)
+    latest = {row["finding"]: row for row in settled}
+    return [dict(row) | {"count": counts[finding]} for finding, row in latest.items()]
+
+
+def _record(query: Query, offender: str) -> dict[str, int]:
     """The author's stored posts. `approved` are those that a person found toxic, and `rejected` fine."""
-    (row,) = database.query(
+    (row,) = query(
         f"""SELECT count(DISTINCT post_id) AS flagged,
                    count(DISTINCT post_id) FILTER (WHERE {IS_OFFENCE}) AS offences,
                    count(DISTINCT post_id) FILTER (WHERE {_STATES["waiting"]}) AS waiting,
@@ -156,16 +159,6 @@ def _record(database: Database, offender: str) -> dict[str, int]:
         offender,
     )
     return dict(row)
-
-
-def _waiting_copies(database: Database, text_key: str) -> int:
-    return database.value(
-        f"SELECT count(*) FROM decisions WHERE text_key = ? AND {_STATES['waiting']}", text_key
-    )
-
-
-def _is_waiting(row: Row) -> bool:
-    return bool(row["queued"]) and row["verdict"] is None
 
 
 def _count_is_in_doubt(database: Database, row: Row) -> bool:

@@ -64,7 +64,7 @@ export async function postJson(path, body) {
   return (await call(path, asJson(body))).json();
 }
 
-function asJson(body) {
+export function asJson(body) {
   return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
 }
 

@@ -123,7 +123,7 @@ function enterScope(name, query) {
   const filters = [...byId("filters").querySelectorAll("[name]")].map((field) => [field, field.value]);
   const from = state.scope?.from ?? { filters, page: state.page };
   byId("filters").reset();
-  state.scope = { name, query: { state: "all", ...query }, from };
+  state.scope = { name, query, from };
   turnTo(1);
   showPane("list");
 }
@@ -135,8 +135,13 @@ function leaveScope() {
   turnTo(page);
 }
 
-const listAuthor = () => enterScope(`Posts by ${state.current.post.author}`, { author: state.current.author_key });
-const listCopies = () => enterScope("Waiting posts with this text", { state: "waiting", copies: state.current.text_key });
+function listAuthor() {
+  enterScope(`Posts by ${state.current.post.author}`, { state: "all", author: state.current.author_key });
+}
+
+function listCopies() {
+  enterScope("Waiting posts with this text", { state: "waiting", copies: state.current.text_key });
+}
 
 function toggle(id) {
   const item = state.items.find((listed) => listed.id === id);
@@ -185,7 +190,9 @@ const CLICKS = {
   undo: (event) => event.detail < 2 && undoLast(effects),
   export: () => attempt(downloadVerdicts),
 };
-for (const finding of ["fine", "toxic", "helped"]) CLICKS[finding] = (event) => isTooSoon(event) || judge(finding, effects);
+for (const finding of ["fine", "toxic", "helped"]) {
+  CLICKS[finding] = (event) => isTooSoon(event) || judge(finding, effects);
+}
 for (const [id, press] of Object.entries(CLICKS)) byId(id).addEventListener("click", press);
 listenForKeys(byId("desk"), { X: () => toggle(state.current?.id) });
 

@@ -14,13 +14,10 @@ export function showPlatforms({ overview, tab }, attempt) {
   const sources = overview.sources.map((source) => ({ ...source, problem: source.problem || silence(source, now) }));
   showWarning(sources, failures, tab === "platforms");
 
-  const neverRun = element("li", "quiet", "umbrage moderate has not yet run with this database.");
-  ifChanged("sources", sources, () => byId("sources").replaceChildren(...(sources.length ? sources.map(sourceEntry) : [neverRun])));
+  showList("sources", sources, sourceEntry, "umbrage moderate has not yet run with this database.");
   byId("failed").hidden = !failures.length;
-  ifChanged("failures", failures, () => byId("failures").replaceChildren(...failures.map((cause) => failureEntry(cause, attempt))));
-  const others = actions.filter(({ state }) => state !== "failed");
-  const none = element("li", "quiet", "None so far.");
-  ifChanged("actions", others, () => byId("actions").replaceChildren(...(others.length ? others.map(actionEntry) : [none])));
+  showList("failures", failures, (cause) => failureEntry(cause, attempt));
+  showList("actions", actions.filter(({ state }) => state !== "failed"), actionEntry, "None so far.");
   byId("retention").textContent = `Posts and verdicts are deleted after ${counted(days, "day")}.`;
   byId("export").textContent = `Download verdicts (${number(labels)})`;
   byId("export").disabled = !labels;
@@ -31,6 +28,11 @@ export async function downloadVerdicts() {
   link.download = `labels-${new Date().toISOString().slice(0, 10)}.jsonl`;
   link.href = URL.createObjectURL(await (await call("v1/review/labels")).blob());
   link.click();
+}
+
+function showList(id, data, entry, ifEmpty) {
+  const none = ifEmpty ? [element("li", "quiet", ifEmpty)] : [];
+  ifChanged(id, data, () => byId(id).replaceChildren(...(data.length ? data.map(entry) : none)));
 }
 
 function silence({ read_until }, now) {

@@ -28,7 +28,7 @@ for (const type of ["keydown", "pointerdown", "pointermove", "wheel"]) {
   addEventListener(type, () => (lastActive = Date.now()), { passive: true });
 }
 
-export const listsWaitingPosts = () => state.tab !== "history" && !state.scope;
+export const listsWaitingPosts = () => (state.scope ? state.scope.query.state === "waiting" : state.tab !== "history");
 
 /** Makes answers that are on their way count for nothing, because the moderator has changed something since. */
 export const forgetRequests = () => ++version;

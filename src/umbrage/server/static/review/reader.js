@@ -42,12 +42,11 @@ function scrollToMarks() {
 /** What could change the verdict. */
 function notes(item, claimant, { open, listCopies }) {
   const note = (className, ...children) => element("li", className, ...children);
-  const related = (subject, verdict) =>
-    note(
-      "",
-      button("link", () => open(verdict.post), subject),
-      `: ${findingName(verdict.finding, item).toLowerCase()} (${verdict.count > 1 ? "latest: " : ""}${signature(verdict)}).`,
-    );
+  const related = (subject, verdict) => {
+    const finding = findingName(verdict.finding, item).toLowerCase();
+    const latest = `${verdict.count > 1 ? "latest: " : ""}${signature(verdict)}`;
+    return note("", button("link", () => open(verdict.post), subject), `: ${finding} (${latest}).`);
+  };
   const version = ({ count, written_at }) =>
     count > 1 ? `${count} other versions` : `${written_at < item.post.written_at ? "An earlier" : "A later"} version`;
   const copy = ({ count }) => `${count > 1 ? `${number(count)} copies` : "A copy"} of this text`;
@@ -67,10 +66,11 @@ function notes(item, claimant, { open, listCopies }) {
 
 function facts(item, { listAuthor }) {
   const actions = item.actions.filter(({ state }) => state !== "waiting").map(actionLine);
+  const theirPosts = button("link", listAuthor, counted(item.record.flagged, "flagged post"));
   const verdicts = item.history.map((verdict) => verdictLine(verdict, item));
   return [
     ["Why it is here", [item.why]],
-    ["Author's record", [button("link", listAuthor, counted(item.record.flagged, "flagged post")), `: ${recordSummary(item.record)}`]],
+    ["Author's record", [theirPosts, `: ${recordSummary(item.record)}`]],
     ["Actions", actions],
     ["Verdicts", verdicts],
     ["Model", [item.model]],

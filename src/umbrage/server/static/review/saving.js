@@ -1,7 +1,7 @@
 // Sending verdicts and undos in order, so that the moderator need not wait for the server.
 // The server takes each once, however often it is sent. So after a lost answer, asking again tells what happened.
 
-import { call } from "../api.js";
+import { asJson, call } from "../api.js";
 
 const PATIENCE_MS = 15_000;
 const RETRY_MS = 1000;
@@ -21,8 +21,8 @@ export function save(path, body, onDelay) {
 
 /** One request, which gives up on a server that stays silent. */
 export async function ask(path, body) {
-  const posting = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  return (await call(`v1/review${path}`, { ...posting, signal: AbortSignal.timeout(PATIENCE_MS) })).json();
+  const options = { ...(body && asJson(body)), signal: AbortSignal.timeout(PATIENCE_MS) };
+  return (await call(`v1/review${path}`, options)).json();
 }
 
 // crypto.randomUUID exists only on HTTPS and localhost.
