@@ -186,6 +186,7 @@ def test_the_urgent_come_first_of_2000_and_any_post_can_be_reached(database, sit
         flag(database, **special.get(number, {"text": f"Post {number}"}), policy=Policy())
     desk = sit_down()
     expect(desk("#rows li")).to_contain_text(["kill youThreat", "dieSelf-harm", "VileInsult", "Post 0"])
+    expect(desk("#kinds .threat")).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
     desk.shows("1–50 of 2,000", "#position")
     desk("#next-page").click()
     desk.shows("Post 47")
