@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from umbrage.corpus import evaluation_examples
+from umbrage.corpus.selection import fixed_sample
 
 FORUMS = ["Games", "Gardening", "Music", "Politics", "Sport"]
 ROWS_OF_EACH_SET = 900
@@ -21,7 +22,7 @@ data = Path(sys.argv[1]) if sys.argv[1:] else None
 labels = {
     example.text: example.toxic
     for name in ("jigsaw-multilingual", "olid")
-    for example in random.sample(evaluation_examples(name, "dev", data), ROWS_OF_EACH_SET)
+    for example in fixed_sample(evaluation_examples(name, "dev", data), ROWS_OF_EACH_SET)
 }
 with TemporaryDirectory() as scratch, sync_playwright() as playwright:
     folder = Path(scratch)

@@ -42,10 +42,17 @@ def test_a_text_attacks_each_of_its_handles_once(named):
 
 @pytest.mark.parametrize(
     ("language", "pronouns"),
-    [("en", "You u youre they this"), ("de", "du dich ihr"), ("es", "tú usted"), ("zh", "你 你们 他们")],
+    [
+        ("en", "You u youre they this"),
+        ("de", "du dich ihr euch"),
+        ("es", "tú usted"),
+        ("zh", "你 你们 他们 是你"),
+    ],
 )
 def test_pronouns_are_no_names(named, language, pronouns):
-    assert named(pronouns.split(), language=language) == ({}, dict.fromkeys(pronouns.lower().split(), 1), 0)
+    expected = {}, dict.fromkeys(pronouns.lower().split(), 1), 0
+    assert named(pronouns.split(), language=language) == expected
+    assert named(pronouns.split(), language=language, target_type="group") == expected
 
 
 def test_what_the_model_mostly_marks_as_toxic_is_an_insult(named):

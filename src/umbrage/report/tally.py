@@ -167,7 +167,9 @@ class Tally:
     def _scan(self, row: Row, model: str) -> Scan:
         cells = (model, str(row.get("umbrage_fingerprint")), str(row.get("umbrage_threshold")))
         if cells not in self._scans_by_cells:
-            scan = self._scans_by_cells[cells] = Scan(model, *provenance_of_row(row))
+            fingerprint, threshold = provenance_of_row(row)
+            scan = Scan(model.strip(), fingerprint and fingerprint.strip().lower(), threshold)
+            self._scans_by_cells[cells] = scan
             other = next((each for each in self.scans if each.fingerprint != scan.fingerprint), None)
             if other and not self._allow_mixed:
                 raise UmbrageError(

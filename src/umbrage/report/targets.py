@@ -30,6 +30,7 @@ Role = Literal["name", "pronoun", "insult"]
 _MOST_CONSIDERED = 5000
 _WORD = regex.compile(r"[@#]?[\w\p{So}]+(?:[-'.*$&][\w]+)*")
 _PUNCTUATION = regex.compile(r"'s$|[-'.@#]")
+_HAN = regex.compile(r"\p{Han}+")
 _POSSESSIVE = regex.compile(r"'s$")
 
 
@@ -77,7 +78,7 @@ class Targets:
         return roles
 
     def _mentions(self, analysis: Analysis) -> Iterator[tuple[str, str, Role]]:
-        language = (analysis.language or "en").partition("-")[0].lower()
+        language = folded(analysis.language or "en").partition("-")[0]
         # People's names are not stemmed: Julia is not Julio.
         stemmed_as = language if analysis.target_type == "group" else None
         aliases = self._aliases_in(stemmed_as)
@@ -124,15 +125,21 @@ def _without_articles(words: list[str], language: str) -> list[str]:
 def _role(words: Sequence[str], span: Span, analysis: Analysis, language: str) -> Role:
     if words[0].startswith("@"):
         return "name"
-    word = _bare(words[0])
-    # The longer lists have more pronouns, but also nouns such as "men", which the model tells apart.
-    is_noun = len(word) > 2 and analysis.target_type in ("group", "other")
-    if len(words) == 1 and (
-        word in _function_words(language) or (word in _common_words(language) and not is_noun)
-    ):
+    if len(words) == 1 and _is_pronoun(_bare(words[0]), analysis, language):
         return "pronoun"
     is_toxic = any(each.start < span.end and span.start < each.end for each in analysis.spans)
     return "insult" if is_toxic else "name"
+
+
+def _is_pronoun(word: str, analysis: Analysis, language: str) -> bool:
+    # Without spaces to go by, the model may mark a pronoun together with the particle beside it.
+    if set(word if _HAN.fullmatch(word) else [word]) <= _function_words(language):
+        return True
+    # The longer lists add pronouns, but also nouns such as "men", which the model's verdict tells apart.
+    # Only in English does the short list hold all the plural pronouns, which name a group too.
+    names_a_group = analysis.target_type in ("group", "other") and len(word) > 2
+    is_noun = names_a_group and (language == "en" or "identity_attack" in analysis.kinds)
+    return word in _common_words(language) and not is_noun
 
 
 @lru_cache(256)

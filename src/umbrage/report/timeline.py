@@ -14,6 +14,7 @@ from umbrage.report.dates import Day, Order, Period, Stamp, read_day
 MOST_PERIODS = 2000
 MOST_UNREAD_SHARE = 0.01
 MOST_UNREAD_SPELLINGS = 200  # each can cost a search through every language
+_MOST_UNREAD_FIRST_ROWS = 100  # of the 200 that a table shows at first
 # The period that is picked is the shortest that gives few enough points, with enough rows in each.
 _PLEASANT_PERIODS = range(31, 101)
 _PLEASANT_ROWS = 100
@@ -84,7 +85,7 @@ def refuse_if_no_dates(stamps: Iterable[Stamp | None]) -> None:
     """A look at a column's first rows, since counting a long column of other values would fill the memory."""
     spellings = Counter(each.day for each in stamps if each)
     unread = [day for day in spellings if not any(read_day(day, order) for order in get_args(Order))]
-    if (count := sum(map(spellings.__getitem__, unread))) > max(spellings.total() / 2, _PLEASANT_ROWS):
+    if (count := sum(map(spellings.__getitem__, unread))) > _MOST_UNREAD_FIRST_ROWS:
         raise _not_dates(unread[0], f"{count:,} of the first {spellings.total():,} rows", None)
 
 
