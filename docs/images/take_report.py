@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from umbrage.corpus import evaluation_examples
-from umbrage.corpus.selection import fixed_sample
+from umbrage.corpus.matching import fixed_sample
 
 FORUMS = ["Games", "Gardening", "Music", "Politics", "Sport"]
 ROWS_OF_EACH_SET = 900
