@@ -2,16 +2,24 @@
 
 import asyncio
 import threading
+from types import SimpleNamespace
 
 import pytest
 
+from umbrage.server import lane
 from umbrage.server.lane import Lane, Limits
 from umbrage.server.refusals import Refusal
 
 
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.001)
+
+
 class Bench:
     def __init__(self, *, requests=100, wait_seconds=5, batch_cost=1, lighter=None):
-        self.batches = []
+        self.batches, self._ended = [], []
         self.time = lighter.time if lighter else [0.0]
         self._may_end = threading.Semaphore(0)
         limits = Limits(
@@ -22,15 +30,22 @@ class Bench:
     def _run(self, items):
         self.batches.append(items)
         assert self._may_end.acquire(timeout=60)
+        self._ended.append(items)
         if "fail" in items:
             raise MemoryError
         return [item.upper() for item in items]
 
     async def ask(self, *items, cost=1):
+        """Returns once the request has its place: in a thread, or behind those that fill both."""
+        running, started = self.running, len(self.batches)
         task = asyncio.create_task(self.lane.results(items, [cost] * len(items)))
-        for _ in range(3):
-            await asyncio.sleep(0)
+        await asyncio.sleep(0)
+        await until(lambda: running >= 2 or len(self.batches) > started)
         return task
+
+    @property
+    def running(self):
+        return len(self.batches) - len(self._ended)
 
     def end_batches(self, count=1_000):
         self._may_end.release(count)
@@ -60,10 +75,10 @@ def run():
 def test_waiting_requests_share_a_batch_and_a_failed_batch_does_not_stop_the_next(run):
     async def check():
         bench = Bench(batch_cost=2)
+        _, _, *asked = [await bench.ask(item) for item in ("x", "y", "a", "fail", "b", "c")]
         bench.end_batches()
-        asked = (bench.lane.results([item], [1]) for item in ("a", "fail", "b", "c"))
         first, second, *rest = await asyncio.gather(*asked, return_exceptions=True)
-        assert sorted(bench.batches) == [["a", "fail"], ["b", "c"]]
+        assert sorted(bench.batches[2:]) == [["a", "fail"], ["b", "c"]]
         assert [type(first), type(second), *rest] == [MemoryError, MemoryError, ["B"], ["C"]]
         assert await bench.lane.results(["d"], [1]) == ["D"]
 
@@ -73,11 +88,24 @@ def test_waiting_requests_share_a_batch_and_a_failed_batch_does_not_stop_the_nex
 def test_the_oldest_request_goes_first_with_those_that_are_as_long(run):
     async def check():
         bench = Bench(batch_cost=100)
+        asked = [await bench.ask(item, cost=len(item)) for item in ("x", "y", "bb", "a", "ccc", "d", "ee")]
+        for count in (3, 4, 5):
+            bench.end_batches(1)
+            await until(lambda count=count: len(bench.batches) == count)
         bench.end_batches()
-        await asyncio.gather(
-            *(bench.lane.results([item], [len(item)]) for item in ("a", "bb", "ccc", "d", "ee"))
-        )
-        assert sorted(bench.batches) == [["a", "d"], ["bb", "ee"], ["ccc"]]
+        await asyncio.gather(*asked)
+        assert bench.batches[2:] == [["bb", "ee"], ["a", "d"], ["ccc"]]
+
+    run(check())
+
+
+def test_the_queue_is_worked_off_while_the_event_loop_is_held_up(run, wait_until):
+    async def check():
+        bench = Bench()
+        asked = [await bench.ask(item) for item in "abcdef"]
+        bench.end_batches()
+        wait_until(lambda: len(bench.batches) == 6)
+        await asyncio.gather(*asked)
 
     run(check())
 
@@ -91,12 +119,11 @@ def test_what_a_caller_has_left_is_never_run(run):
         await asyncio.wait([long, waiting])
         bench.end_batches()
         assert await asyncio.gather(other, staying) == [["D"], ["F"]]
-        while bench.lane.expected_wait:
-            await asyncio.sleep(0.001)
+        await until(lambda: not bench.lane.expected_wait)
         assert sorted(bench.batches) == [["a"], ["d"], ["f"]]
         assert bench.lane.requests == 0
 
-    run(asyncio.wait_for(check(), 60))
+    run(check())
 
 
 @pytest.mark.parametrize(("cost", "admitted"), [(20_000, 32), (1_100, 46), (1, 100)])
@@ -152,25 +179,25 @@ def test_the_queue_is_kept_shorter_for_a_while_once_callers_time_out(run, ahead,
 
 @pytest.mark.parametrize("shared_seconds", [0, 3])
 def test_a_lane_rests_for_as_long_as_it_shared_the_cores_with_a_lighter_one(run, monkeypatch, shared_seconds):
-    rests, sleep = [], asyncio.sleep
+    rests = []
 
     async def check():
         light = Bench()
         heavy = Bench(lighter=light)
 
-        async def pass_time(seconds):
+        def pass_time(seconds):
             rests.append(seconds)
             light.time[0] += seconds
-            await sleep(0)
 
-        monkeypatch.setattr(asyncio, "sleep", pass_time)
+        monkeypatch.setattr(lane, "time", SimpleNamespace(sleep=pass_time))
         essay, post = await heavy.ask("a", "b"), await light.ask("c")
         light.time[0] += shared_seconds
         light.end_batches()
         await post
+        await until(lambda: not light.lane._workers)
         light.time[0] += 10
         heavy.end_batches()
         assert await essay == ["A", "B"]
 
     run(check())
-    assert sum(rests) == shared_seconds
+    assert sum(rests) == pytest.approx(shared_seconds, abs=0.1)

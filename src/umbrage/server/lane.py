@@ -2,9 +2,10 @@
 
 import asyncio
 import math
+import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -15,6 +16,7 @@ Result = TypeVar("Result")
 
 _PACE_HALF_LIFE_SECONDS = 1
 _REST_PER_SHARED_SECOND = 2
+_REST_STEP_SECONDS = 0.05  # a thread looks this often whether anyone still waits
 # An ordinary pool of patient callers is never refused, however slow the machine is.
 _FEW_REQUESTS = 32
 # Someone who leaves sooner has changed their mind, as a page does while its user types.
@@ -34,13 +36,13 @@ class Limits:
 class _Piece(Generic[Item, Result]):
     items: list[Item]
     cost: int
-    results: asyncio.Future[list[Result]]
+    results: Future[list[Result]]
 
 
 class Lane(Generic[Item, Result]):
     """Hands its requests to `run`, the oldest first, and leaves most of the time to the `lighter` lanes.
 
-    Only the event loop touches its state, so it needs no lock.
+    Its threads fetch their own batches, since in a flood each turn of the event loop is slow.
     """
 
     def __init__(
@@ -55,7 +57,8 @@ class Lane(Generic[Item, Result]):
         self._cost = 0  # of the pieces that wait or run
         self._pace = _Pace(clock)
         self._waiting: dict[_Piece[Item, Result], None] = {}  # a queue that is quick to leave
-        self._workers: set[asyncio.Task[None]] = set()
+        self._workers = 0
+        self._lock = threading.Lock()  # for the cost, the queue, the workers and the rest
         self._threads = ThreadPoolExecutor(limits.batches_at_once)
         self._rest_until = self._hurried_until = -math.inf
         self._hurried_wait = limits.wait_seconds
@@ -95,33 +98,37 @@ class Lane(Generic[Item, Result]):
             self._hurried_until = self._clock() + _TIMEOUT_MEMORY_SECONDS
 
     async def _take_turn(self, items: list[Item], cost: int) -> list[Result]:
-        piece: _Piece[Item, Result] = _Piece(items, cost, asyncio.get_running_loop().create_future())
-        self._waiting[piece] = None
-        self._cost += cost
-        self._workers = {worker for worker in self._workers if not worker.done()}
-        if len(self._workers) < self._limits.batches_at_once:
-            self._workers.add(asyncio.create_task(self._work_off_queue()))
+        piece: _Piece[Item, Result] = _Piece(items, cost, Future())
+        with self._lock:
+            self._waiting[piece] = None
+            self._cost += cost
+            if self._workers < self._limits.batches_at_once:
+                self._count_workers(+1)
+                self._threads.submit(self._work_off_queue)
         try:
-            return await piece.results
+            return await asyncio.wrap_future(piece.results)
         finally:
-            if piece in self._waiting:
-                del self._waiting[piece]
-                self._cost -= cost
+            with self._lock:
+                if piece in self._waiting:
+                    del self._waiting[piece]
+                    self._cost -= cost
 
-    async def _work_off_queue(self) -> None:
-        self._pace.start()
-        try:
-            while self._waiting:
-                if (rest := self._rest_until - self._clock()) > 0:
-                    await asyncio.sleep(rest)
-                    continue
-                before = {lane: lane._pace.busy_seconds for lane in self._lighter}
-                await self._run_batch(self._next_batch())
-                shared = max((lane._pace.busy_seconds - old for lane, old in before.items()), default=0)
-                rest = _REST_PER_SHARED_SECOND * shared / self._limits.batches_at_once
-                self._rest_until = max(self._rest_until, self._clock()) + rest
-        finally:
-            self._pace.stop()
+    def _count_workers(self, change: int) -> None:
+        self._workers += change
+        self._pace.set_busy(self._workers > 0)
+
+    def _work_off_queue(self) -> None:
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    self._count_workers(-1)
+                    return
+                rest = self._rest_until - self._clock()
+                batch = [] if rest > 0 else self._next_batch()
+            if batch:
+                self._run_batch(batch)
+            else:
+                time.sleep(min(rest, _REST_STEP_SECONDS))
 
     def _next_batch(self) -> list[_Piece[Item, Result]]:
         """The oldest piece and those of the same cost: only equally long texts share a run of the model."""
@@ -132,23 +139,26 @@ class Lane(Generic[Item, Result]):
             del self._waiting[piece]
         return batch
 
-    async def _run_batch(self, batch: list[_Piece[Item, Result]]) -> None:
-        cost = sum(piece.cost for piece in batch)
-        items = [item for piece in batch for item in piece.items]
+    def _run_batch(self, batch: list[_Piece[Item, Result]]) -> None:
+        before = {lane: lane._pace.busy_seconds for lane in self._lighter}
+        wanted = [piece for piece in batch if piece.results.set_running_or_notify_cancel()]
+        outcome: list[Result] | Exception
         try:
-            results = await asyncio.wrap_future(self._threads.submit(self._run, items))
+            outcome = self._run([item for piece in wanted for item in piece.items])
         except Exception as error:
-            for piece in batch:
-                if not piece.results.cancelled():
-                    piece.results.set_exception(error)
-        else:
-            for piece in batch:
-                own, results = results[: len(piece.items)], results[len(piece.items) :]
-                if not piece.results.cancelled():
-                    piece.results.set_result(own)
-        finally:
-            self._cost -= cost
-            self._pace.count(cost)
+            outcome = error
+        shared = max((lane._pace.busy_seconds - old for lane, old in before.items()), default=0)
+        with self._lock:
+            self._cost -= sum(piece.cost for piece in batch)
+            self._pace.count(sum(piece.cost for piece in wanted))
+            rest = _REST_PER_SHARED_SECOND * shared / self._limits.batches_at_once
+            self._rest_until = max(self._rest_until, self._clock()) + rest
+        for piece in wanted:
+            if isinstance(outcome, Exception):
+                piece.results.set_exception(outcome)
+            else:
+                piece.results.set_result(outcome[: len(piece.items)])
+                outcome = outcome[len(piece.items) :]
 
 
 class _Pace:
@@ -156,31 +166,27 @@ class _Pace:
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
-        self._workers = 0
-        self._busy_since = self._busy_before = self._counted = 0.0
+        # The busy seconds of the past, and when the present ones began. One value, since other lanes read it.
+        self._busy: tuple[float, float | None] = (0.0, None)
+        self._counted = 0.0
         self._seconds, self._cost = 0.01, 100.0  # a guess, which the first batches outweigh
-
-    @property
-    def seconds_per_cost(self) -> float:
-        return self._seconds / self._cost
+        self.seconds_per_cost = self._seconds / self._cost
 
     @property
     def busy_seconds(self) -> float:
-        return self._busy_before + (self._clock() - self._busy_since if self._workers else 0)
+        past, since = self._busy
+        return past if since is None else past + self._clock() - since
 
-    def start(self) -> None:
-        self._busy_before, self._busy_since = self.busy_seconds, self._clock()
-        self._workers += 1
-
-    def stop(self) -> None:
-        self._busy_before, self._busy_since = self.busy_seconds, self._clock()
-        self._workers -= 1
+    def set_busy(self, is_busy: bool) -> None:
+        self._busy = (self.busy_seconds, self._clock() if is_busy else None)
 
     def count(self, finished_cost: int) -> None:
         taken = self.busy_seconds - self._counted
         kept = 0.5 ** (taken / _PACE_HALF_LIFE_SECONDS)
         self._seconds, self._cost = self._seconds * kept + taken, self._cost * kept + finished_cost
         self._counted += taken
+        if finished_cost:
+            self.seconds_per_cost = self._seconds / self._cost
 
 
 def _pieces(costs: Sequence[int], most: int) -> list[slice]:

@@ -12,6 +12,8 @@ from typing import ParamSpec, TypeVar
 
 from anyio import to_process
 
+from umbrage.server.refusals import Refusal
+
 WORKER_FRAMES = "worker_frames"  # an attribute of a job's error
 
 Arguments = ParamSpec("Arguments")
@@ -25,7 +27,10 @@ async def in_other_process(
 
     A process that has finished is kept for the next job, with the detector that it has loaded.
     """
-    return await to_process.run_sync(_run_job, partial(job, *args, **kwargs), cancellable=True)
+    try:
+        return await to_process.run_sync(_run_job, partial(job, *args, **kwargs), cancellable=True)
+    except KeyboardInterrupt:  # Ctrl-C reached the process while it was starting
+        raise Refusal(503, "The server is stopping.", "stopping") from None
 
 
 def _run_job(job: Callable[[], Result]) -> Result:

@@ -36,8 +36,8 @@ class Scheduler:
         self.detector = detector
         self._metrics = metrics
         # A short text keeps one core busy, and the detector spreads a large batch over all of them.
-        # One batch more uses the time in which another is cut up or decoded.
-        limits = partial(Limits, requests=settings.queue_depth, batches_at_once=detector.threads + 1)
+        # A second large one uses them while the first is cut up or decoded.
+        limits = partial(Limits, requests=settings.queue_depth, batches_at_once=detector.threads)
         small = Lane(self._judge, limits(wait_seconds=5, batch_cost=600))
         medium = Lane(self._judge, limits(wait_seconds=15, batch_cost=600), [small])
         bulk = Limits(
