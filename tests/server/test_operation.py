@@ -15,7 +15,7 @@ from umbrage.server.processes import in_other_process
 from umbrage.server.refusals import Refusal
 from umbrage.server.scheduler import Scheduler
 
-ESSAY = " ".join(f"You idiot, remark {number} is rubbish." for number in range(500))
+ESSAY = " ".join(f"You idiot, remark {number} is rubbish." for number in range(250))
 LARGE_QUEUE = 'umbrage_queued_requests{lane="large"}'
 
 
