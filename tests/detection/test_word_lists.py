@@ -4,6 +4,7 @@ import pytest
 
 from umbrage import Detector, UmbrageError
 from umbrage.corpus.disguises import DISGUISES
+from umbrage.detection.cleaning.word_lists import WordLists
 
 BLOCK = [
     "grobnik",
@@ -52,13 +53,50 @@ def test_whole_words_and_phrases_are_blocked(listed, text, expected):
     assert blocked_in(text, listed) == expected
 
 
+@pytest.fixture(scope="module")
+def vocabulary(detector):
+    return detector._reader.tokenizer.vocabulary
+
+
+@pytest.mark.parametrize("kind", DISGUISES)
+@pytest.mark.parametrize("phrase", ["grobnik", "alsvog", "cabrón", "зачурок", "flumpel grobnik"])
+def test_a_disguise_does_not_get_past_a_block(vocabulary, phrase, kind):
+    lists = WordLists([], [phrase], vocabulary)
+    for rng in map(Random, range(30)):
+        disguised = " ".join(DISGUISES[kind](word, rng) for word in phrase.split())
+        for text in (f"what is the {disguised} for", f"{disguised}!"):
+            assert lists.screen(text).blocked, text
+
+
+def test_a_respelt_word_is_a_span_without_its_punctuation(vocabulary):
+    text = "Gróbnik! The gr*bn*k, the r a t, r@7 and p!g! See you on *purp1e mònday*"
+    expected = ["Gróbnik", "gr*bn*k", "r a t", "r@7", "p!g", "purp1e mònday"]
+    assert [
+        text[start:end] for start, end in WordLists([], BLOCK, vocabulary).screen(text).blocked
+    ] == expected
+
+
 @pytest.mark.parametrize(
-    "kind", sorted(DISGUISES.keys() - {"accents", "starred letter", "stretched letters"})
+    ("entry", "text"),
+    [
+        ("coño", "un cono de helado"),
+        ("ano", "feliz año"),
+        ("cac", "chào các bạn"),
+        ("мои", "это мой дом"),
+        ("ball", "out on bail, OUT ON BAIL"),
+        ("ass", "455 people paid $455 as agreed"),
+        ("grobnik", "g****** and gr*bnok"),
+        ("asses", "we assess it"),
+        ("pero", "mi perro"),
+    ],
 )
-def test_a_disguise_does_not_get_past_a_block(listed, kind):
-    texts = [f"what is the {DISGUISES[kind]('grobnik', Random(seed))} for" for seed in range(20)]
-    texts = [text for text in texts if "!" not in text]
-    assert listed.score(texts).tolist() == [1.0] * len(texts)
+def test_another_word_is_no_disguise(vocabulary, entry, text):
+    assert not WordLists([], [entry], vocabulary).screen(text).blocked
+
+
+def test_an_allowed_spelling_is_no_disguise(vocabulary):
+    lists = WordLists(["gröbnik"], ["grobnik"], vocabulary)
+    assert lists.screen("gröbnik gróbnik").blocked == ((8, 15),)
 
 
 def test_a_blocked_phrase_is_toxic_in_every_call(listed, detector):

@@ -15,7 +15,6 @@ import numpy as np
 
 from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import Bundle
-from umbrage.detection.cleaning import plain_words
 from umbrage.detection.cleaning.ranges import Range
 from umbrage.detection.cleaning.word_lists import WordLists
 from umbrage.detection.embeddings import EmbeddingTable
@@ -85,8 +84,7 @@ class Reader:
         block: Sequence[str] = (),
     ) -> None:
         self.tokenizer = Tokenizer(bundle.folder, bundle.manifest.cleaning)
-        clean = partial(plain_words, vocabulary=self.tokenizer.vocabulary)
-        self._word_lists = WordLists(allow, block, clean)
+        self._word_lists = WordLists(allow, block, self.tokenizer.vocabulary)
         self._manifest = bundle.manifest
         self._table = EmbeddingTable(bundle.folder)
         self._languages = LanguageGuesser(bundle.folder)
