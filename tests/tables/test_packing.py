@@ -19,6 +19,8 @@ from umbrage.tables.scanning import scan_file, scan_rows
 
 FILES = Path(__file__).parent / "files"
 CSV = b"id,text\n1,hi\n2,You fucking idiot\n"
+NO_CLEAR_HEADER = b"Ann,Nice day for a walk\nBob,Thanks for all the help\nCy,See you on Monday\n"
+CP1252 = "id,text\n1,Très bien\n".encode("cp1252")
 CODECS = {
     "gz": (gzip.compress, gzip.decompress),
     "bz2": (bz2.compress, bz2.decompress),
@@ -83,6 +85,31 @@ def test_an_archives_tables_are_one_if_their_columns_are():
     with pytest.raises(Question, match=r"'users\.csv' \('id, name'\)"):
         texts(zipped(files), "zip")
     assert texts(zipped(files), "zip", sheet="a.csv") == ["hi", "You fucking idiot"]
+
+
+@pytest.mark.parametrize(("unclear", "option"), [(NO_CLEAR_HEADER, "header_row"), (CP1252, "encoding")])
+def test_an_archive_asks_which_file_before_it_asks_about_one(unclear, option):
+    files = {"a.csv": CSV, "b/odd.csv": unclear}
+    with pytest.raises(Question, match=r"^b/odd\.csv cannot .* unpack them") as first:
+        texts(zipped(files), "zip")
+    assert (first.value.option, [choice.value for choice in first.value.choices]) == ("sheet", list(files))
+    with pytest.raises(Question, match=r"^b/odd\.csv: ") as second:
+        texts(zipped(files), "zip", sheet="b/odd.csv")
+    assert second.value.option == option
+    with pytest.raises(Question, match=r"^a\.csv: ") as for_all:
+        texts(zipped(dict.fromkeys(files, unclear)), "zip")
+    assert for_all.value.option == option
+
+
+def test_a_damaged_file_of_an_archive_is_named():
+    with pytest.raises(UmbrageError, match=r"^b\.parquet: "):
+        texts(zipped({"a.csv": CSV, "b.parquet": b"junk"}), "zip")
+
+
+def test_a_data_sets_own_notes_are_not_taken_for_texts():
+    files = {"a.csv": CSV, "README.txt": b"About these comments", "docs/Licence.txt": b"Free to use"}
+    with open_table(io.BytesIO(zipped(files)), ReadOptions(format="zip")) as table:
+        assert (len(list(table)), table.notes) == (2, ["Skipped README.txt, docs/Licence.txt."])
 
 
 def test_an_archive_in_an_archive_is_not_opened():

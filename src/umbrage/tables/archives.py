@@ -1,6 +1,7 @@
 """Folders and ZIP archives, seen alike as files with names."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
@@ -17,6 +18,8 @@ MAX_ZIP_FILES = 500_000
 _ZIP = "a ZIP archive"
 # Hidden files, Excel's lock files, and what macOS adds to an archive.
 _HIDDEN = (".", "~$", "__MACOSX")
+# What comes with a data set, and would be taken for a file of texts.
+_ABOUT_THE_DATA = re.compile(r"(?i)(?:^|/)(?:read_?me|licen[cs]e|copying|notice|citation|changelog)\.txt$")
 
 
 class Archive(Protocol):
@@ -94,6 +97,7 @@ def contents(names: Sequence[str], *, any_name: bool) -> Contents:
         name
         for name in names
         if not name.endswith(("/", "_SUCCESS"))
+        and not _ABOUT_THE_DATA.search(name)
         and not any(part.startswith(_HIDDEN) for part in name.split("/"))
     ]
     messages, records = export_files(visible)

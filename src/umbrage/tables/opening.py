@@ -118,7 +118,9 @@ class _Files:
         skipped = sorted(set(self._archive.names) - set(names))
         notes = [f"Skipped {', '.join(skipped)}."] if skipped else []
         if len(names) == 1:
-            with self.table(names[0]) as table:
+            with ExitStack() as stack:
+                with _blamed_on(names[0]):
+                    table = stack.enter_context(self.table(names[0]))
                 table.notes += notes
                 yield table
             return
@@ -149,35 +151,41 @@ class _Files:
             return list({column: None for row in sample for column in row}), self._export_name(names)
         columns: dict[str, None] = {}
         kinds, samples = set(), []
+        doubts: dict[str, Question] = {}
         for name in names:
-            with self.table(name) as table:
-                columns |= dict.fromkeys(table.columns)
-                samples.append((name, ", ".join(table.columns)))
-                if table.sample:
-                    kinds.add(table.export or frozenset(table.columns))
+            try:
+                with _blamed_on(name), self.table(name) as table:
+                    columns |= dict.fromkeys(table.columns)
+                    samples.append((name, ", ".join(table.columns)))
+                    if table.sample:
+                        kinds.add(table.export or frozenset(table.columns))
+            except Question as question:
+                doubts[name] = question
+                samples.append((name, ""))
+        # An answer holds for every file, so it is asked for only where they all raise the same question.
+        if len(doubts) == len(names) and len({question.option for question in doubts.values()}) == 1:
+            raise doubts[names[0]]
+        if doubts:
+            raise self._which_file(f"{next(iter(doubts))} cannot be read like the other files.", samples)
         if len(kinds) > 1 and not all(isinstance(kind, str) for kind in kinds):
-            raise Question(
-                "The files have different columns. Scan them into a folder, or choose one with --sheet.",
-                "sheet",
-                samples,
-            )
+            raise self._which_file("The files have different columns.", samples)
         return list(columns), " and ".join(sorted(kind for kind in kinds if isinstance(kind, str))) or None
+
+    def _which_file(self, reason: str, samples: Sequence[tuple[str, str]]) -> Question:
+        each = "unpack them and scan" if isinstance(self._archive, Zip) else "scan"
+        return Question(f"{reason} Choose one with --sheet, or {each} them into a folder.", "sheet", samples)
 
     def _export_name(self, names: Sequence[str]) -> str | None:
         for name in names:
-            with self.table(name) as table:
+            with _blamed_on(name), self.table(name) as table:
                 if table.export:
                     return table.export
         return None
 
     def _rows(self, names: Sequence[str]) -> Generator[Row, None, None]:
         for name in names:
-            try:
-                with self.table(name) as table:
-                    yield from table
-            except UmbrageError as error:
-                error.args = (f"{name}: {error}",)
-                raise
+            with _blamed_on(name), self.table(name) as table:
+                yield from table
 
     def _users(self, name: str) -> dict[str, str]:
         if name not in self._slack_users and self._archive.has(name):
@@ -186,6 +194,16 @@ class _Files:
                     str(user.get("id")): user["name"] for user in users if "name" in user
                 }
         return self._slack_users.get(name, {})
+
+
+@contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    """Names the file in any error, since the user gave only its folder or archive."""
+    try:
+        yield
+    except UmbrageError as error:
+        error.args = (f"{name}: {error}",)
+        raise
 
 
 def _is_packed(file_type: FileType) -> bool:

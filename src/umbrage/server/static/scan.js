@@ -93,7 +93,8 @@ function showFailure({ status, message, question }, options) {
   if (question?.choices.length) {
     const preambles = {
       column: options.column && `Found no text in a column called “${options.column}”.`,
-      encoding: `${file.name} is saved in another encoding.`,
+      encoding: `${options.sheet ?? file.name} is saved in another encoding.`,
+      header_row: options.sheet && `Reading “${options.sheet}”.`,
     };
     return ask(question, preambles[question.option]);
   }
