@@ -205,3 +205,15 @@ def test_no_room_is_a_clear_error_and_loses_nothing(format):
     assert result.stderr.count("\n") == 1
     assert (output.read_text(), Path("in.csv").read_text()) == ("earlier", table)
     assert "Resumed after row" in scan("in.csv", "-o", str(output)).stderr
+
+
+def test_a_job_tells_apart_files_of_one_name():
+    for folder, content in (("good", CSV.encode()), ("bad", b"text\n\xff")):
+        Path("in", folder).mkdir(parents=True)
+        Path("in", folder, "day.csv").write_bytes(content)
+    assert f"{Path('bad/day.csv')}: Error" in scan("in", "-o", "out").stderr
+
+
+def test_a_final_slash_names_a_folder_for_one_file_too():
+    assert scan("in.csv", "-o", "out/").exit_code == 0
+    assert "umbrage_score" in Path("out/in.csv").read_text()

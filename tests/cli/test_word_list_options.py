@@ -22,6 +22,14 @@ def test_check_uses_the_lists(lists):
     assert [json.loads(line)["toxic"] for line in lines] == [True, True, False]
 
 
+def test_a_comment_in_a_list_is_no_entry(tmp_path):
+    (tmp_path / "block.txt").write_text("# Gardens\n#\n## Plants, trees\n#grobnik\n")
+    lines = umbrage(
+        "check", "--json", "--block", tmp_path / "block.txt", "Nice gardens", "so #grobnik"
+    ).stdout
+    assert [json.loads(line)["toxic"] for line in lines.splitlines()] == [False, True]
+
+
 def test_check_masks(lists):
     assert umbrage("check", "--mask", *lists, "Thanks, grobnik", "Hello").stdout == "Thanks, *******\nHello\n"
     result = json.loads(umbrage("check", "--mask", "--json", *lists, "Thanks, grobnik").stdout)

@@ -80,6 +80,8 @@ def _read_word_list(file: Path) -> Iterator[str]:
         raise click.BadParameter(f"{file} is not UTF-8 text. Save it as that.") from None
     for number, line in enumerate(lines, 1):
         entry = line.strip(' \t,;"')  # as a spreadsheet leaves it
+        if entry.partition(" ")[0].strip("#") == "":  # blank or a comment, but not a hashtag
+            continue
         if any(separator in entry for separator in ",;\t"):
             raise click.BadParameter(
                 f"line {number} of {file} has a comma, semicolon or tab. Give each entry a line of its own."
@@ -120,7 +122,9 @@ def table_options(command: Command) -> Command:
         ),
         encoding_option,
         click.option("--delimiter", metavar="CHARACTER", help="A CSV file's separator.  [default: detected]"),
-        click.option("--sheet", metavar="NAME", help="The sheet to read, where a workbook has several."),
+        click.option(
+            "--sheet", metavar="NAME", help="Which sheet, JSON array or file of an archive to read."
+        ),
         click.option(
             "--header-row",
             type=click.IntRange(min=0),

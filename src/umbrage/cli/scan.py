@@ -26,8 +26,9 @@ STANDARD_STREAM = Path("-")
 @click.option(
     "-o",
     "--output",
-    type=click.Path(allow_dash=True, readable=False, path_type=Path),
-    default=STANDARD_STREAM,
+    "output_name",
+    type=click.Path(allow_dash=True, readable=False),
+    default=str(STANDARD_STREAM),
     help="The file to write, or a folder for several.  [default: JSON Lines on standard output]",
 )
 @click.option(
@@ -67,7 +68,7 @@ STANDARD_STREAM = Path("-")
 @click.option("-q", "--quiet", is_flag=True, help="Print no progress or summary.")
 def scan(
     files: tuple[Path, ...],
-    output: Path,
+    output_name: str,
     output_format: str | None,
     keep: Literal["clean", "toxic"] | None,
     extent: float | None,
@@ -87,7 +88,10 @@ def scan(
     """
     if ray and ray not in (LOCAL, "auto") and (Path(ray).exists() or not files):
         files, ray = (Path(ray), *files), LOCAL  # as in: scan --ray FILE
+    output = Path(output_name)
     files = _checked(files, output)
+    if output_name.endswith(("/", os.sep)) and len(files) == 1 and files[0].is_file():
+        output.mkdir(parents=True, exist_ok=True)  # only the slash says that this one file goes into a folder
     # Arrow's own allocator holds on to some 30 MB more.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     options = ReadOptions(**reading)
@@ -168,15 +172,19 @@ def _follow(
     tasks: Sequence[job.FileTask], outcomes: Iterator[tuple[job.FileTask, job.Outcome]], quiet: bool
 ) -> None:
     failures = 0
+    # Files in different folders often share a name, as the days of Slack's channels do.
+    folders = {task.source.parent for task in tasks}
     for done, (task, outcome) in enumerate(outcomes, 1):
-        heading = f"[{done}/{len(tasks)}] {task.source.name}: "
+        heading = f"[{done}/{len(tasks)}] {task.source if len(folders) > 1 else task.source.name}: "
         if isinstance(outcome, str):
             failures += 1
             click.echo(printable(f"{heading}Error: {outcome}"), err=True)
         elif not quiet:
             _report(outcome, task.output, task.scan, heading)
     if failures:
-        raise UmbrageError(f"{failures} of {len(tasks)} files failed. The same command resumes the job.")
+        raise UmbrageError(
+            f"{failures} of {len(tasks)} files failed. The others' results are saved for the next try."
+        )
     job.finish(tasks)
 
 
