@@ -206,3 +206,8 @@ def test_what_the_examples_leave_in_comments_loads_too(tmp_path, platform, limit
     example = (EXAMPLES / f"{platform}-policy.toml").read_text()
     (path := tmp_path / "policy.toml").write_text(re.sub(r"(?m)^# (?=\[\[|\w+ = )", "", example))
     assert Policy.load(path, limits=limits).rules[-1].names_self_harm
+
+
+def test_a_text_in_place_of_its_analysis_is_refused():
+    with pytest.raises(TypeError, match=r"detector\.analyze"):
+        Policy().decide("You idiot")

@@ -62,6 +62,10 @@ class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         `channel` is where the post was written: a name or an ID, or several, such as a thread's and its
         forum's. `roles` are the author's, and `earlier_offences` is their count within `offence_days`.
         """
+        if not isinstance(analysis, Analysis):
+            raise TypeError(
+                f"Expected an Analysis, not {type(analysis).__name__}. Pass detector.analyze(text)."
+            )
         where = _listed(channel)
         self_harm = SELF_HARM in analysis.kinds or any(
             rule.finds_self_harm(analysis) and rule.evidence(analysis, where, earlier_offences)
