@@ -1,19 +1,14 @@
 """Retakes desk.png, on 2,000 model-written posts: python docs/images/take_desk.py"""
 
-import os
 import random
 import secrets
-import shutil
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from browsing import serving
+from playwright.sync_api import Page
 
 from umbrage import Detector, Policy
 from umbrage.moderation.records import Post
@@ -66,27 +61,8 @@ def fill(database: Database) -> Journal:
     return journal
 
 
-@contextmanager
-def serving(path: Path) -> Iterator[tuple[Browser, str]]:
-    command = [sys.executable, "-m", "umbrage", "serve", "--port", "0", "--review", str(path)]
-    environment = os.environ | {"UMBRAGE_API_KEY": KEY}
-    with (
-        subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server,
-        sync_playwright() as playwright,
-    ):
-        try:
-            assert server.stderr
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"),
-                args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-            )
-            yield browser, next(line for line in server.stderr if "/review" in line).split()[-1]
-        finally:
-            server.terminate()
-
-
 def sit_down(page: Page, url: str, name: str) -> Page:
-    page.goto(url)
+    page.goto(f"{url}/review")
     page.locator("#key").fill(KEY)
     page.keyboard.press("Enter")
     page.locator("#name").fill(name)
@@ -98,7 +74,7 @@ def sit_down(page: Page, url: str, name: str) -> Page:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         fill(Database(path := Path(folder, "moderation.db")))
-        with serving(path) as (browser, url):
+        with serving("--review", str(path), key=KEY) as (browser, url):
             page = browser.new_page(viewport={"width": 1180, "height": 700}, device_scale_factor=1.25)
             sit_down(page, url, "Moderator 1")
             sit_down(browser.new_page(), url, "Moderator 2")
