@@ -17,6 +17,7 @@ from umbrage.errors import BundleError
 FORMAT_VERSION = 3
 MANIFEST_FILE = "manifest.json"
 LANGUAGE_FILE = "languages.safetensors"
+GROUP_FILE = "groups.safetensors"
 SHIPPED_BUNDLE = Path(__file__).parent.parent / "weights"
 
 ParserName = Literal["parser", "parser.udpipe"]  # a bundle inside this one, or UDPipe's model file
@@ -33,7 +34,6 @@ class Thresholds(msgspec.Struct, frozen=True):
     targeted: float = 0.5
     targets: float = 0.5
     spans: float = 0.5
-    groups: float = 0.5
     language: float = 0.6
     categories: dict[str, float] = {}
 
@@ -88,6 +88,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     categories: list[str]  # these and the heads are the outputs that had labels to learn from
     heads: list[Head]
     languages: list[str]
+    groups: list[str] = []  # the group guesser's outputs
     thresholds: Thresholds = Thresholds()
     calibration: Calibration = Calibration()
     sentences: Sentences = Sentences()
@@ -119,6 +120,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def files(self) -> list[str]:
         files = [TOKENIZER_FILE, LANGUAGE_FILE, *EMBEDDING_FILES, *self.stage_files]
+        if self.groups:
+            files.append(GROUP_FILE)
         if self.parser:
             files.append(f"parser/{MANIFEST_FILE}" if self.parser == "parser" else self.parser)
         return files

@@ -11,24 +11,23 @@ import regex
 from numpy.typing import NDArray
 
 from umbrage.detection import outputs
-from umbrage.detection.analysis import CATEGORIES, DECIMALS, GROUPS, TARGET_TYPES, Analysis, Span, TargetType
+from umbrage.detection.analysis import CATEGORIES, DECIMALS, TARGET_TYPES, Analysis, Span, TargetType
 from umbrage.detection.bundle import CategoryScale, Manifest
 from umbrage.detection.cleaning import HANDLE, LINK
 from umbrage.detection.cleaning.ranges import overlaps
 from umbrage.detection.outputs import sigmoid
 from umbrage.detection.passages import passages, with_blocked, word_scores
-from umbrage.detection.reading import Reading, Window, sentence_windows
-from umbrage.detection.tokenizer import Tokenizer
+from umbrage.detection.reading import Reader, Reading, Window, sentence_windows
 
 _OWN_LETTER = regex.compile(rf"(?:{HANDLE}|{LINK})(*SKIP)(*FAIL)|\p{{L}}")
 _HATE = CATEGORIES.index("identity_attack")
-_FURTHER_GROUP = 0.5  # the likeliest group needs only the bundle's threshold; the others need this
+_LIKELIEST_GROUP, _FURTHER_GROUP = 0.2, 0.5  # the scores that they need; hate nearly always has one group
 
 
 class Decoder:
-    def __init__(self, manifest: Manifest, tokenizer: Tokenizer, threshold: float) -> None:
+    def __init__(self, manifest: Manifest, reader: Reader, threshold: float) -> None:
         self._manifest = manifest
-        self._tokenizer = tokenizer
+        self._reader = reader
         self._threshold = threshold
         scales = [manifest.calibration.categories.get(name, CategoryScale()) for name in CATEGORIES]
         self._scales, self._toxicity_weights, self._shifts = np.array(
@@ -79,14 +78,14 @@ class Decoder:
         aimed = self._aimed(offending) if toxic and "targeted" in heads else None
         targets, spans = self._passages(reading, offending, aimed or []) if toxic else ((), ())
         spans = spans if "spans" in heads and self._score(worst) >= self._threshold else ()
-        hateful = toxic and "identity_attack" in kinds and "groups" in heads
+        hateful = toxic and "identity_attack" in kinds and manifest.groups
         intensity = round(float(sigmoid(logits[:, outputs.INTENSITY].max())), DECIMALS)
         return Analysis(
             score=score,
             toxic=toxic,
             categories=categories,
             kinds=kinds,
-            groups=self._groups(logits, by_window[:, _HATE]) if hateful else (),
+            groups=self._groups(reading, counted, by_window[:, _HATE]) if hateful else (),
             targeted=None if aimed is None else bool(aimed),
             target_type=self._target_type(aimed) if aimed and "target_type" in heads else None,
             targets=targets if "targets" in heads else (),
@@ -144,13 +143,15 @@ class Decoder:
         logits = max(aimed, key=lambda window: window.toxicity).text_logits[outputs.TARGET_TYPE]
         return TARGET_TYPES[(logits + self._manifest.calibration.target_type_biases).argmax()]
 
-    def _groups(self, logits: NDArray[np.float32], hate: NDArray[np.float64]) -> tuple[str, ...]:
-        """The network has learnt groups only from hate, so only hateful windows have a say."""
-        thresholds = self._manifest.thresholds
-        hateful = hate >= min(thresholds.of("identity_attack"), hate.max())
-        scores = sigmoid(logits[hateful, outputs.GROUP].max(0))
-        least = max(thresholds.groups, min(scores.max(), _FURTHER_GROUP))
-        return tuple(name for name, score in zip(GROUPS, scores, strict=True) if score >= least)
+    def _groups(self, reading: Reading, windows: list[Window], hate: NDArray[np.float64]) -> tuple[str, ...]:
+        """The guesser has learnt only from hate, so only hateful windows have a say."""
+        least = min(self._manifest.thresholds.of("identity_attack"), hate.max())
+        hateful = [windows[index] for index in np.flatnonzero(hate >= least)]
+        scores = sigmoid(np.max([self._reader.group_logits(reading, each) for each in hateful], axis=0))
+        least = max(_LIKELIEST_GROUP, min(scores.max(), _FURTHER_GROUP))
+        return tuple(
+            name for name, score in zip(self._manifest.groups, scores, strict=True) if score >= least
+        )
 
     def _extent(self, reading: Reading) -> float:
         """Where no sentence is toxic by itself, they are so together, and the worst stands for that."""
@@ -163,7 +164,7 @@ class Decoder:
         self, reading: Reading, offending: list[Window], aimed: list[Window]
     ) -> tuple[tuple[Span, ...], tuple[Span, ...]]:
         """The targets and the toxic words of a toxic text."""
-        offsets = self._tokenizer.offsets(reading.tokens)
+        offsets = self._reader.tokenizer.offsets(reading.tokens)
         cleaned, thresholds = reading.tokens.cleaned, self._manifest.thresholds
 
         def scored_words(windows: list[Window], column: int) -> list[tuple[int, int, float]]:

@@ -68,7 +68,7 @@ class Detector:
         # A GPU is parallel by itself; more threads would only queue for the interpreter.
         threads = threads if device == "cpu" else 1
         self._reader = Reader(bundle, _engine(bundle, device), threads=threads, allow=allow, block=block)
-        self._decoder = Decoder(bundle.manifest, self._reader.tokenizer, self.threshold)
+        self._decoder = Decoder(bundle.manifest, self._reader, self.threshold)
 
     def __reduce__(self) -> tuple[Callable[..., "Detector"], tuple[Any, ...]]:
         return _unpickled, (self._settings, self.fingerprint)
@@ -113,7 +113,7 @@ class Detector:
         other = object.__new__(type(self))
         vars(other).update(vars(self), _settings={**self._settings, "threshold": float(threshold)})
         vars(other).pop("fingerprint", None)
-        other._decoder = Decoder(self._manifest, self._reader.tokenizer, other.threshold)
+        other._decoder = Decoder(self._manifest, self._reader, other.threshold)
         return other
 
     def analyze(self, text: str) -> Analysis:

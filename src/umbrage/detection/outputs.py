@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from umbrage.detection.analysis import CATEGORIES, GROUPS, TARGET_TYPES
+from umbrage.detection.analysis import CATEGORIES, TARGET_TYPES
 
 # Logits of a whole window.
-TEXT_NAMES = ("toxic", *CATEGORIES, "targeted", *TARGET_TYPES, "intensity", *GROUPS)
+TEXT_NAMES = ("toxic", *CATEGORIES, "targeted", *TARGET_TYPES, "intensity")
 TEXT_OUTPUTS = len(TEXT_NAMES)
 column = TEXT_NAMES.index
 
@@ -21,7 +21,6 @@ SELF_HARM = column("self_harm")
 TARGETED = column("targeted")
 TARGET_TYPE = _columns(TARGET_TYPES)
 INTENSITY = column("intensity")
-GROUP = _columns(GROUPS)
 
 # Logits of each token.
 TARGET_TOKEN = 0

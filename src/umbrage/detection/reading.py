@@ -19,6 +19,7 @@ from umbrage.detection.cleaning.ranges import Range
 from umbrage.detection.cleaning.word_lists import WordLists
 from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.engine import Distances, Engine, Floats, run_stages
+from umbrage.detection.groups import GroupGuesser
 from umbrage.detection.languages import LanguageGuesser
 from umbrage.detection.outputs import TOXIC
 from umbrage.detection.tokenizer import Tokenizer, Tokens, windows
@@ -88,6 +89,7 @@ class Reader:
         self._manifest = bundle.manifest
         self._table = EmbeddingTable(bundle.folder)
         self._languages = LanguageGuesser(bundle.folder)
+        self._groups = GroupGuesser(bundle.folder) if bundle.manifest.groups else None
         self._engine = engine
         self.workers = Workers(threads)
         self._tree_distances = None
@@ -111,6 +113,12 @@ class Reader:
             sentences = self._read_sentences(prepared, wholes, details, sentences_from)
             tokens, blocked = [text.tokens for text in prepared], [text.blocked for text in prepared]
             yield from map(Reading, chunk, tokens, wholes, sentences, blocked)
+
+    def group_logits(self, reading: Reading, window: Window) -> Floats:
+        """Apart from `read`, since only hateful windows need them."""
+        assert self._groups, "the bundle has no groups"
+        ids = self.tokenizer.framed(reading.tokens.ids[window.place])
+        return self._groups.logits(self._table.lookup(np.array(ids)))
 
     def _prepared(self, chunk: list[str]) -> list[_Text]:
         screened = list(map(self._word_lists.screen, chunk))

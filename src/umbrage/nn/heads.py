@@ -85,7 +85,7 @@ class PooledHead(nn.Module):
 class Shortcut(nn.Module):
     """A path around the capsules: each output's strongest token.
 
-    A word or two often decide a group or a rare kind, and the capsules are slow to pass that on.
+    A word or two often decide a rare kind, and the capsules are slow to pass that on.
     """
 
     def __init__(self, *, inputs: int) -> None:

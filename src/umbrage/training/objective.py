@@ -43,14 +43,11 @@ def detail_loss(
     token_labels = output.aligned(token_labels)
     hierarchy = cross_entropy(text[:, outputs.TARGETED], text_labels[:, outputs.TARGETED])
     hierarchy = hierarchy + choice_loss(text[:, outputs.TARGET_TYPE], text_labels[:, outputs.TARGET_TYPE])
-    groups = cross_entropy(text[:, outputs.GROUP], text_labels[:, outputs.GROUP]).sum(1)
     labelled_tokens = (~token_labels.isnan()).sum(1).clamp(min=1)
     # The root lets a long text count for more than a short one, but not in proportion.
     errors = cross_entropy(output.tokens[..., : outputs.TOKEN_OUTPUTS], token_labels)
     tokens = (errors.sum(1) / labelled_tokens.sqrt()).sum(1)
-    return loss + if_toxic * (
-        weights.hierarchy * hierarchy + weights.groups * groups + weights.tokens * tokens
-    )
+    return loss + if_toxic * (weights.hierarchy * hierarchy + weights.tokens * tokens)
 
 
 def entity_loss(output: StageOutput, tags: Tensor) -> Tensor:

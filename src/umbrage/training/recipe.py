@@ -57,7 +57,6 @@ class Loss(_Section, frozen=True, kw_only=True):
     focal_alpha: float = 0.25
     focal_gamma: float = 2.0
     categories: float = 0.5
-    groups: float = 0.5
     hierarchy: float = 1.0
     tokens: float = 1.0
     intensity: float = 25.0

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from umbrage.corpus.example import Example
 from umbrage.detection import outputs
-from umbrage.detection.analysis import CATEGORIES, GROUPS, TARGET_TYPES
+from umbrage.detection.analysis import CATEGORIES, TARGET_TYPES
 from umbrage.detection.syntax.trees import Tree, token_distances
 from umbrage.detection.tokenizer import AnyTokenizer, Tokens, original_offsets
 from umbrage.papers.entity_tags import NO_TAG, entity_tags
@@ -79,8 +79,7 @@ def text_labels(example: Example) -> NDArray[np.float32]:
     toxic = example.toxic if example.toxic_share is None else example.toxic_share
     kinds = [None if example.target_type is None else example.target_type == kind for kind in TARGET_TYPES]
     categories = map(example.categories.get, CATEGORIES)
-    groups = [None if example.groups is None else name in example.groups for name in GROUPS]
-    return np.array([toxic, *categories, example.targeted, *kinds, example.intensity, *groups], np.float32)
+    return np.array([toxic, *categories, example.targeted, *kinds, example.intensity], np.float32)
 
 
 def _token_labels(example: Example, tokenizer: AnyTokenizer, tokens: Tokens) -> NDArray[np.float32]:

@@ -12,13 +12,23 @@ import msgspec
 
 from umbrage.corpus.example import Example
 from umbrage.detection.analysis import CATEGORIES
-from umbrage.detection.bundle import LANGUAGE_FILE, Bundle, Exit, Head, Manifest, ParserName, write_manifest
+from umbrage.detection.bundle import (
+    GROUP_FILE,
+    LANGUAGE_FILE,
+    Bundle,
+    Exit,
+    Head,
+    Manifest,
+    ParserName,
+    write_manifest,
+)
 from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.outputs import TEXT_NAMES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.nn.network import Network
 from umbrage.nn.storage import export_stages
 from umbrage.training.export.calibration import calibrated
+from umbrage.training.export.group_fit import fit_groups
 from umbrage.training.export.language_fit import fit_languages
 from umbrage.training.recipe import Recipe
 
@@ -58,7 +68,11 @@ def export_bundle(
         else:
             languages = fit_languages(() if network.shape.head == "parser" else train, folder)
         manifest = _manifest(network, recipe, parent.manifest if parent else None, train, languages)
-        manifest = msgspec.structs.replace(manifest, parser=add_parser(folder))
+        if parent and (groups := parent.manifest.groups):  # it reads the table, which a bundle keeps
+            shutil.copyfile(parent.folder / GROUP_FILE, folder / GROUP_FILE)
+        else:
+            groups = fit_groups(train, folder)
+        manifest = msgspec.structs.replace(manifest, parser=add_parser(folder), groups=groups)
         log.info("Exporting to ONNX")
         export_stages(network, [folder / name for name in manifest.stage_files])
         if not manifest.is_parser:

@@ -197,7 +197,7 @@ class _Calibrator:
 
     def _decoder(self, manifest: Manifest | None = None) -> Decoder:
         manifest = manifest or self.manifest
-        return Decoder(manifest, self._reader.tokenizer, manifest.thresholds.toxic)
+        return Decoder(manifest, self._reader, manifest.thresholds.toxic)
 
     def _choose(
         self,
