@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from umbrage.corpus.written import written_examples
 from umbrage.detection.bundle import SHIPPED_BUNDLE, Bundle
-from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.detection.embeddings import EMBEDDING_FILES, EmbeddingTable
 from umbrage.detection.engine import OnnxEngine
 from umbrage.detection.outputs import TEXT_NAMES, TOXIC, sigmoid
 from umbrage.detection.tokenizer import Tokenizer
 from umbrage.nn.int8 import int8_layers
-from umbrage.nn.storage import export_stages, network_from_bundle
+from umbrage.nn.storage import export_stages, network_from_bundle, second_from_bundle
 
 
 @pytest.fixture(scope="module")
@@ -28,28 +28,33 @@ def vectors():
     return EmbeddingTable(SHIPPED_BUNDLE).lookup(np.array(ids))
 
 
-def test_the_rebuilt_network_agrees_with_the_bundle(bundle, vectors):
-    network, engine, states = network_from_bundle(bundle), OnnxEngine(bundle), vectors
+@pytest.mark.parametrize(
+    ("name", "rebuild"), [("first", network_from_bundle), ("second", second_from_bundle)]
+)
+def test_a_rebuilt_network_agrees_with_the_bundle(bundle, vectors, name, rebuild):
+    network, states = rebuild(bundle), vectors
     for layer in int8_layers(network).values():
         layer.quantising = True
     with torch.inference_mode():
         stages, _ = network(torch.from_numpy(vectors))
-    for index, stage in enumerate(stages):
-        states, text, *tokens = engine.run(index, states)
+    for run, stage in zip(getattr(OnnxEngine(bundle), name), stages, strict=True):
+        states, text, tokens = run(states, None, None)
         assert np.abs(sigmoid(text) - stage.text.sigmoid().numpy())[:, TOXIC].mean() < 0.015
-    assert np.abs(sigmoid(tokens[0]) - stages[-1].tokens.sigmoid().numpy()).mean() < 0.015
+    assert np.abs(sigmoid(tokens) - stages[-1].tokens.sigmoid().numpy()).mean() < 0.015
 
 
 def test_exporting_the_rebuilt_network_gives_the_bundle_again(bundle, vectors, tmp_path):
     paths = [tmp_path / name for name in bundle.manifest.stage_files]
     export_stages(network_from_bundle(bundle), paths)
+    for name in EMBEDDING_FILES:
+        (tmp_path / name).symlink_to(bundle.folder / name)
     engine, rebuilt = (
         OnnxEngine(bundle),
-        OnnxEngine(Bundle(tmp_path, replace(bundle.manifest, outputs=TEXT_NAMES))),
+        OnnxEngine(Bundle(tmp_path, replace(bundle.manifest, outputs=TEXT_NAMES, second=None))),
     )
     for index, path in enumerate(paths):
-        shipped = engine.run(index, vectors)
-        again = rebuilt.run(index, vectors)
+        shipped = engine.first[index](vectors, None, None)
+        again = rebuilt.first[index](vectors, None, None)
         learnt = [TEXT_NAMES.index(name) for name in bundle.manifest.outputs]
         np.testing.assert_allclose(again[1][:, learnt], shipped[1][:, learnt], atol=0.02)
         assert str(SHIPPED_BUNDLE.parent).encode() not in path.read_bytes()

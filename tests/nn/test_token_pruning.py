@@ -1,11 +1,13 @@
 """Exits that pass on only some tokens: in training, with padding, and in the engine, without."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 
 from umbrage.detection.bundle import Exit
-from umbrage.detection.engine import run_stages
+from umbrage.detection.cascade import run_stages
 from umbrage.detection.outputs import TOKEN_OUTPUTS
 from umbrage.detection.token_pruning import kept_count
 from umbrage.nn.graph import Graph
@@ -21,13 +23,12 @@ def network(request):
     return Network(shape).requires_grad_(False)
 
 
-class FloatEngine:
-    def __init__(self, network):
-        self.network = network
-
-    def run(self, stage, inputs, distances):
-        output = self.network.stages[stage](torch.from_numpy(inputs), torch.from_numpy(distances))
+def stages_of(network):
+    def run(stage, *inputs):
+        output, _ = stage.trace(*(None if each is None else torch.from_numpy(each) for each in inputs))
         return output.hidden.numpy(), output.text.numpy(), output.tokens.numpy()
+
+    return [partial(run, stage) for stage in network.stages]
 
 
 def test_a_short_text_keeps_every_token_and_a_long_one_its_share_of_the_rest():
@@ -48,14 +49,33 @@ def test_a_padded_batch_gives_what_the_engine_gives_for_each_row(network, seed):
     for row, length in enumerate(lengths.tolist()):
         alone = vectors[row : row + 1, :length].numpy()
         own = distances[row : row + 1, :length, :length].numpy()
-        text, tokens = run_stages(FloatEngine(network), exits, alone, own, details=True)
+        text, tokens, *_ = run_stages(stages_of(network), exits, alone, np.array([length]), own, details=True)
         real = last.places[row] >= 0
         places = last.places[row, real].numpy()
         assert len(places) == kept_count(kept_count(length, KEEP[0]), KEEP[1])
         assert places[0] == 0
         np.testing.assert_allclose(text[0], last.text[row], atol=1e-4)
         np.testing.assert_allclose(tokens[0, places], last.tokens[row, real, :TOKEN_OUTPUTS], atol=1e-4)
-        assert np.isfinite(tokens).all()  # a dropped token keeps the opinion of its last exit
+        assert tokens.all()  # a dropped token keeps the opinion of its last exit
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_padding_changes_no_logit_while_rows_stop_and_lose_tokens(network, seed):
+    rng = np.random.default_rng(seed)
+    lengths = rng.integers(3, 90, 12)
+    vectors = rng.standard_normal((12, lengths.max(), 32), np.float32)
+    distances = np.ones((12, lengths.max(), lengths.max()), np.uint8)
+    stages = stages_of(network)
+    first = stages[0](vectors, np.arange(lengths.max()) < lengths[:, None], distances)[1][:, 0]
+    exits = [Exit(np.median(first), 99, KEEP[0]), Exit(-99, 99, KEEP[1])]
+    for details in (False, True):
+        padded = run_stages(stages, exits, vectors, lengths, distances, details=details)
+        assert padded.settled.sum() == 6
+        for row, length in enumerate(lengths):
+            own = vectors[[row], :length], lengths[[row]], distances[[row], :length, :length]
+            alone = run_stages(stages, exits, *own, details=details)
+            np.testing.assert_allclose(padded.text[row], alone.text[0], atol=1e-4)
+            np.testing.assert_allclose(padded.tokens[row, :length], alone.tokens[0], atol=1e-4)
 
 
 def test_labels_follow_their_tokens(network):

@@ -42,7 +42,7 @@ def test_labels_move_with_a_rewrite():
 
 def test_context_keeps_the_marked_words():
     examples, rng = written_examples(draws=1, seed=0), Random(0)
-    augment = Augmenter(examples, Augmentation(context=1))
+    augment = Augmenter(examples, Augmentation(context=1), window=254)
     for example in [each for each in examples if each.spans][::25]:
         longer = augment(example, rng)
         assert len(longer.text) >= len(example.text) and marked(longer) == marked(example)
@@ -91,7 +91,7 @@ def test_emoji_keep_the_marked_words():
         [each for each in written_examples(draws=1, seed=0) if each.spans and each.targets],
         Random(0),
     )
-    augment = Augmenter(examples, Augmentation(emoji=1))
+    augment = Augmenter(examples, Augmentation(emoji=1), window=254)
     for example in examples[::50]:
         changed = augment(example, rng)
         assert changed.text != example.text

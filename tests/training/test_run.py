@@ -1,3 +1,4 @@
+from dataclasses import replace as replace_fields
 from datetime import timedelta
 
 import pytest
@@ -8,8 +9,9 @@ from msgspec.structs import replace
 from umbrage import Detector, UmbrageError
 from umbrage.cli import main
 from umbrage.corpus.example import Example
-from umbrage.detection.bundle import read_manifest
-from umbrage.nn.storage import load_network
+from umbrage.detection.bundle import Bundle, read_manifest
+from umbrage.nn.int8 import PackedLinear
+from umbrage.nn.storage import load_network, second_from_bundle
 from umbrage.training import trainer
 from umbrage.training.recipe import Data, read_recipe
 from umbrage.training.run import Run
@@ -71,14 +73,49 @@ def finished(recipe, tmp_path_factory):
     return run
 
 
-def test_a_recipe_ends_in_a_bundle_that_has_learnt(finished, tmp_path):
-    finished.export(tmp_path / "bundle")
-    plum, apple = Detector(tmp_path / "bundle").analyze_many(["500 ripe plum here", "500 ripe apple here"])
+@pytest.fixture(scope="module")
+def bundle(finished):
+    finished.export(finished.folder / "bundle")
+    return finished.folder / "bundle"
+
+
+def test_a_recipe_ends_in_a_bundle_that_has_learnt(bundle):
+    plum, apple = Detector(bundle).analyze_many(["500 ripe plum here", "500 ripe apple here"])
     assert (plum.toxic, apple.toxic, plum.model) == (True, False, "fruit 7")
     assert (plum.kinds, plum.groups, apple.kinds, apple.groups) == (("identity_attack",), ("men",), (), ())
-    assert list(plum.categories) == list(read_manifest(tmp_path / "bundle").thresholds.categories)
+    assert list(plum.categories) == list(read_manifest(bundle).thresholds.categories)
     assert (plum.targeted, plum.spans, plum.intensity) == (None, (), None)
-    assert len({path.stat().st_mode for path in (tmp_path / "bundle").iterdir()}) == 1
+    assert len({path.stat().st_mode for path in bundle.iterdir()}) == 1
+
+
+SECOND = """
+name = "fruit"
+version = "8"
+phases = [{{ name = "tune", model = "second", steps = 40, batch_tokens = 200, learning_rate = 1e-3 }}]
+packing = {{ weight_limit = 15, common_tokens = 240_000, rare_bytes = 4 }}
+calibration.second_shares = {{ toxic = 1.0 }}
+calibration.fast = {{ exits = [], heads = [] }}
+models.second = {{ bundle = "{bundle}", second = true, pretrained = "{xlmr}", head = "attention" }}
+"""
+
+
+def test_a_second_network_has_its_say_by_default_and_none_when_fast(bundle, tiny_xlmr, tmp_path):
+    def reversed_examples():
+        return [replace_fields(each, toxic=not each.toxic) for each in examples()]
+
+    path = tmp_path / "second.toml"
+    path.write_text(SECOND.format(bundle=bundle.as_posix(), xlmr=tiny_xlmr.as_posix()))
+    run = Run(read_recipe(path), tmp_path / "run", reversed_examples)
+    run.train()
+    run.export(tmp_path / "both")
+    texts = ["500 ripe plum here", "500 ripe apple here"]
+    assert [each.toxic for each in Detector(tmp_path / "both").analyze_many(texts)] == [False, True]
+    plum, apple = Detector(tmp_path / "both", fast=True).score(texts)
+    assert plum > apple
+    layer = second_from_bundle(Bundle.open(tmp_path / "both")).layers[0].expand
+    assert len(PackedLinear(layer).codes.unique()) == 2 * 15 + 1
+    with pytest.raises(UmbrageError, match="no fast mode"):
+        Detector(bundle, fast=True)
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(recipe, finished, tmp_path, monkeypatch):

@@ -7,7 +7,14 @@ from typing import Any
 import click
 
 from umbrage import Detector, UmbrageError
-from umbrage.cli.options import column_option, label_option, model_option, table_options, threads_option
+from umbrage.cli.options import (
+    column_option,
+    fast_option,
+    label_option,
+    model_option,
+    table_options,
+    threads_option,
+)
 from umbrage.cli.terminal import printable
 from umbrage.detection.bundle import SHIPPED_BUNDLE
 from umbrage.evaluation.labelled_file import read_labelled_file
@@ -57,6 +64,7 @@ def _share(_context: click.Context, _option: click.Parameter, value: str | None)
 @table_options
 @model_option
 @threads_option
+@fast_option
 def calibrate(
     file: Path,
     precision: float | None,
@@ -69,6 +77,7 @@ def calibrate(
     label: str | None,
     model: Path | None,
     threads: int | None,
+    fast: bool,
     **reading: Any,
 ) -> None:
     """Pick the threshold that gives a wanted precision, recall or both on your labelled FILE."""
@@ -89,7 +98,7 @@ def calibrate(
     click.echo(printable(" ".join(labelled.notes)), err=True)
     labels = gold_verdicts(labelled.examples)
     check_classes(labels)
-    detector = Detector(model, threads=threads)
+    detector = Detector(model, threads=threads, fast=fast)
     trade_off = TradeOff(labels, detector.score(each.text for each in labelled.examples), prevalence)
 
     goal = Goal(precision, recall, cautious)
@@ -102,7 +111,7 @@ def calibrate(
     if plot:
         plot_trade_off(trade_off, goal, detector.threshold, chosen, plot)
     if chosen and output:
-        copy_with_threshold(model or SHIPPED_BUNDLE, output, chosen.threshold)
+        copy_with_threshold(model or SHIPPED_BUNDLE, output, chosen.threshold, fast=fast)
     if as_json:
         about = {"model": detector.name, "goal": vars(goal), "prevalence": prevalence}
         click.echo(json_text(about | {name: point and _plain(point) for name, point in points.items()}))
@@ -113,7 +122,7 @@ def calibrate(
     if chosen is None:
         raise UmbrageError(_why_not(goal, trade_off))
     if not as_json:
-        click.echo(f"\n{_advice(chosen, points['cautious'], output)}")
+        click.echo(f"\n{_advice(chosen, points['cautious'], output, fast)}")
 
 
 def _plain(point: Point) -> dict[str, Any]:
@@ -141,8 +150,9 @@ def _described(current: Point, points: dict[str, Point | None]) -> str:
     )
 
 
-def _advice(chosen: Point, cautious: Point | None, output: Path | None) -> str:
+def _advice(chosen: Point, cautious: Point | None, output: Path | None, fast: bool) -> str:
     use = printable(f"Use --model {output}") if output else f"Use --threshold {chosen.threshold}"
+    use += " --fast" * fast
     if cautious is chosen:
         return f"{use}\nIt meets the goal even at the low end of the interval."
     remedy = f"--cautious picks {cautious.threshold}" if cautious else "more labelled rows are needed"

@@ -33,6 +33,9 @@ threads_option = click.option(
     type=click.IntRange(min=1),
     help="How many processor cores to use.  [default: all]",
 )
+fast_option = click.option(
+    "--fast", is_flag=True, help="For corpora: several times as fast, and less accurate."
+)
 
 column_option = click.option(
     "--column",
@@ -94,6 +97,7 @@ _DETECTOR_OPTIONS = {
     "model": model_option,
     "threshold": threshold_option,
     "threads": threads_option,
+    "fast": fast_option,
     "allow": _word_list_option("--allow", "never"),
     "block": _word_list_option("--block", "always"),
 }

@@ -1,6 +1,5 @@
-"""Rows of tokens to batches that need no padding, and batches to threads."""
+"""Rows of tokens to batches that need little or no padding, and batches to threads."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -13,6 +12,7 @@ class _HasIds(Protocol):
 
 
 Item = TypeVar("Item", bound=_HasIds)
+Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 
@@ -22,22 +22,24 @@ class Workers:
         self._threads = threads
 
     def map_batches(
-        self, job: Callable[[list[Item]], list[Result]], items: Sequence[Item], batch_tokens: int
+        self,
+        job: Callable[[list[Item]], list[Result]],
+        items: Sequence[Item],
+        batch_tokens: int,
+        shortest_share: float = 1.0,
     ) -> list[Result]:
-        """Run the job on batches of equally long items. The results are in the items' order."""
-        batches = _equally_long(items, batch_tokens)
-        results = self._map(job, [[items[index] for index in batch] for batch in batches])
+        """Run the job on batches of equally long items, or nearly so. The results are in the items' order."""
+        batches = _batches([len(item.ids) for item in items], batch_tokens, shortest_share)
+        results = self.map(job, [[items[index] for index in batch] for batch in batches])
         by_index = dict(zip(chain(*batches), chain(*results), strict=True))
         return [by_index[index] for index in range(len(items))]
 
-    def _map(
-        self, job: Callable[[list[Item]], list[Result]], batches: list[list[Item]]
-    ) -> list[list[Result]]:
-        if len(batches) <= 1:
-            return list(map(job, batches))
+    def map(self, job: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+        if len(parts) <= 1:
+            return list(map(job, parts))
         pool = ThreadPoolExecutor(self.thread_count)
         try:
-            return list(pool.map(job, batches))
+            return list(pool.map(job, parts))
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -50,13 +52,14 @@ class Workers:
         return self._threads
 
 
-def _equally_long(items: Sequence[_HasIds], batch_tokens: int) -> list[list[int]]:
-    by_length = defaultdict(list)
-    for index, item in enumerate(items):
-        by_length[len(item.ids)].append(index)
-    batches = []
+def _batches(lengths: list[int], batch_tokens: int, shortest_share: float) -> list[list[int]]:
+    batches: list[list[int]] = []
+    room = shortest = 0.0
     # Longest first, so that the threads finish together.
-    for length, group in sorted(by_length.items(), reverse=True):
-        size = max(1, batch_tokens // length)
-        batches += [group[start : start + size] for start in range(0, len(group), size)]
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        if room < 1 or lengths[index] < shortest:
+            batches.append([])
+            room, shortest = batch_tokens / lengths[index], shortest_share * lengths[index]
+        batches[-1].append(index)
+        room -= 1
     return batches

@@ -1,6 +1,7 @@
 """A model as a folder: weights, tokenizer, and a manifest that describes and checksums them."""
 
 import hashlib
+from collections.abc import Sized
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,7 +11,7 @@ import msgspec
 from umbrage.detection.analysis import CATEGORIES
 from umbrage.detection.cleaning import Cleaning
 from umbrage.detection.embeddings import EMBEDDING_FILES
-from umbrage.detection.outputs import TEXT_NAMES
+from umbrage.detection.outputs import TEXT_NAMES, TOKEN_NAMES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.errors import BundleError
 
@@ -76,6 +77,29 @@ class Sentences(msgspec.Struct, frozen=True):
         return tokens >= self.from_tokens
 
 
+class Second(msgspec.Struct, frozen=True, kw_only=True):
+    """A second, slower network over the same table. It reads what the first one's exits leave unsettled."""
+
+    shares: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1)]]  # by output: its part in the logit
+    exits: list[Exit]
+    outputs: tuple[str, ...]
+    network: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        if not set(self.shares) - set(TOKEN_NAMES) <= set(self.outputs) <= set(TEXT_NAMES):
+            raise ValueError(f"shares and outputs must be among {', '.join(TEXT_NAMES + TOKEN_NAMES)}")
+
+
+class Fast(msgspec.Struct, frozen=True, kw_only=True):
+    """What `fast` puts in place of the manifest's own values. It reads the first network's lowest stages."""
+
+    exits: list[Exit]
+    heads: list[Head]
+    sentences: Sentences = Sentences()
+    thresholds: Thresholds = Thresholds()
+    calibration: Calibration = Calibration()
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     name: str
@@ -94,6 +118,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     sentences: Sentences = Sentences()
     exits: list[Exit]  # one for each stage but the last
     network: dict[str, Any]  # the shape, for rebuilding the torch network
+    second: Second | None = None
+    fast: Fast | None = None
     training_data: dict[str, int]  # rows from each set
     checksums: dict[str, str] = {}
 
@@ -115,11 +141,15 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def stage_files(self) -> list[str]:
-        return [f"stage-{index}.onnx" for index in range(len(self.exits) + 1)]
+        return stage_names("stage", self.exits)
+
+    @property
+    def second_files(self) -> list[str]:
+        return stage_names("second", self.second.exits) if self.second else []
 
     @property
     def files(self) -> list[str]:
-        files = [TOKENIZER_FILE, LANGUAGE_FILE, *EMBEDDING_FILES, *self.stage_files]
+        files = [TOKENIZER_FILE, LANGUAGE_FILE, *EMBEDDING_FILES, *self.stage_files, *self.second_files]
         if self.groups:
             files.append(GROUP_FILE)
         if self.parser:
@@ -129,6 +159,10 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def is_parser(self) -> bool:
         return self.network.get("head") == "parser"
+
+
+def stage_names(network: str, exits: Sized) -> list[str]:
+    return [f"{network}-{index}.onnx" for index in range(len(exits) + 1)]
 
 
 class _Versioned(msgspec.Struct):
@@ -153,6 +187,13 @@ class Bundle:
                     "Copy or install it again."
                 )
         return cls(folder, manifest)
+
+    def as_fast(self) -> "Bundle":
+        manifest = self.manifest
+        if not manifest.fast:
+            raise BundleError(f"The model {manifest.title} has no fast mode. Leave that option out.")
+        changes = msgspec.structs.asdict(manifest.fast) | {"version": f"{manifest.version} fast"}
+        return Bundle(self.folder, msgspec.structs.replace(manifest, second=None, **changes))
 
     @property
     def checksum(self) -> str:

@@ -33,6 +33,7 @@ class Detector:
         threshold: the score from which a text counts as toxic. The default is the model's own.
         threads: how many cores to use. The default is all that this process may use.
         device: "cuda" runs the same bundle on a GPU in half precision, and needs the `train` extra.
+        fast: for corpora: several times as fast, and less accurate. It has its own default threshold.
         allow: words and phrases that cannot themselves make a text toxic.
         block: words and phrases that always do.
     """
@@ -44,6 +45,7 @@ class Detector:
         threshold: float | None = None,
         threads: int | None = None,
         device: Literal["cpu", "cuda"] = "cpu",
+        fast: bool = False,
         allow: Iterable[str] = (),
         block: Iterable[str] = (),
     ) -> None:
@@ -54,6 +56,8 @@ class Detector:
         bundle = Bundle.open(SHIPPED_BUNDLE if model is None else Path(model))
         if bundle.manifest.is_parser:
             raise UmbrageError(f"{model} holds a dependency parser, which does not judge texts.")
+        if fast:
+            bundle = bundle.as_fast()
         self._bundle, self._manifest = bundle, bundle.manifest
         allow, block = check_phrases(allow, "allow"), check_phrases(block, "block")
         # All the arguments, as a pickle keeps them.
@@ -62,10 +66,11 @@ class Detector:
             "threshold": float(bundle.manifest.thresholds.toxic if threshold is None else threshold),
             "threads": threads,
             "device": device,
+            "fast": bool(fast),
             "allow": allow,
             "block": block,
         }
-        # A GPU is parallel by itself; more threads would only queue for the interpreter.
+        # A GPU is parallel by itself; more threads than its lanes would only queue for the interpreter.
         threads = threads if device == "cpu" else 1
         self._reader = Reader(bundle, _engine(bundle, device), threads=threads, allow=allow, block=block)
         self._decoder = Decoder(bundle.manifest, self._reader, self.threshold)
@@ -121,7 +126,7 @@ class Detector:
         return analysis
 
     def analyze_many(self, texts: Iterable[str], *, limit: int = MAX_CHARACTERS) -> Iterator[Analysis]:
-        """Results in the order of the texts. It reads about 2,000 texts ahead, and no more.
+        """Results in the order of the texts. It reads about 2,000 texts ahead, or 6,000 on a GPU.
 
         `limit` is the most characters that a text may have.
         """

@@ -10,10 +10,10 @@ from umbrage.detection.bundle import LANGUAGE_FILE
 
 
 def language_features(
-    vectors: NDArray[np.float32], centre: NDArray[np.float32] | float, doubt: float
+    sums: NDArray[np.float32], counts: NDArray[np.intp], centre: NDArray[np.float32] | float, doubt: float
 ) -> NDArray[np.float32]:
-    """The mean vector, drawn toward the centre as if by `doubt` more tokens: a few words prove little."""
-    return (vectors.sum(-2) + doubt * centre) / (vectors.shape[-2] + doubt)
+    """Each mean vector, drawn toward the centre as if by `doubt` more tokens: a few words prove little."""
+    return np.divide(sums + doubt * centre, counts[:, None] + doubt, dtype=np.float32)
 
 
 class LanguageGuesser:
@@ -22,10 +22,8 @@ class LanguageGuesser:
         self._weight, self._bias = arrays["weight"], arrays["bias"]
         self._centre, self._doubt = arrays.get("centre", 0.0), float(arrays.get("doubt", 0))  # from format 3
 
-    def logits(self, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-        """[rows, tokens, width] to [rows, the manifest's languages]."""
+    def logits(self, sums: NDArray[np.float32], counts: NDArray[np.intp]) -> NDArray[np.float32]:
+        """The sum and the number of each row's token vectors to [rows, the manifest's languages]."""
+        features = language_features(sums, counts, self._centre, self._doubt)
         # Unlike `@`, this starts none of BLAS's threads, which would compete with the reader's.
-        return (
-            np.vecdot(self._weight, language_features(vectors, self._centre, self._doubt)[:, None])
-            + self._bias
-        )
+        return np.vecdot(self._weight, features[:, None]) + self._bias

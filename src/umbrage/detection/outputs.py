@@ -23,9 +23,9 @@ TARGET_TYPE = _columns(TARGET_TYPES)
 INTENSITY = column("intensity")
 
 # Logits of each token.
-TARGET_TOKEN = 0
-TOXIC_TOKEN = 1
-TOKEN_OUTPUTS = 2
+TOKEN_NAMES = ("targets", "spans")
+TARGET_TOKEN, TOXIC_TOKEN = TOKEN_NAMES.index("targets"), TOKEN_NAMES.index("spans")
+TOKEN_OUTPUTS = len(TOKEN_NAMES)
 PRIORITY = TOKEN_OUTPUTS  # one more column, from an exit: which tokens the next stage needs most
 # More columns from a pooled head: the tag "outside", then "begins" and "inside" for each of these types.
 ENTITY_TAGS = slice(TOKEN_OUTPUTS, None)

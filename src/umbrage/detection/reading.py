@@ -1,8 +1,4 @@
-"""Texts to logits: windows, batches and threads.
-
-Only windows of exactly the same length share a batch. Nothing is padded, so no work is wasted and no text
-can affect another.
-"""
+"""Texts to logits: windows, batches and threads. No text affects another's result."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,10 +11,10 @@ import numpy as np
 
 from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import Bundle
+from umbrage.detection.cascade import Cascade
 from umbrage.detection.cleaning.ranges import Range
 from umbrage.detection.cleaning.word_lists import WordLists
-from umbrage.detection.embeddings import EmbeddingTable
-from umbrage.detection.engine import Distances, Engine, Floats, run_stages
+from umbrage.detection.engine import Distances, Engine, Floats
 from umbrage.detection.groups import GroupGuesser
 from umbrage.detection.languages import LanguageGuesser
 from umbrage.detection.outputs import TOXIC
@@ -87,10 +83,9 @@ class Reader:
         self.tokenizer = Tokenizer(bundle.folder, bundle.manifest.cleaning)
         self._word_lists = WordLists(allow, block, self.tokenizer.vocabulary)
         self._manifest = bundle.manifest
-        self._table = EmbeddingTable(bundle.folder)
         self._languages = LanguageGuesser(bundle.folder)
         self._groups = GroupGuesser(bundle.folder) if bundle.manifest.groups else None
-        self._engine = engine
+        self._engine, self._cascade = engine, Cascade(engine, bundle.manifest)
         self.workers = Workers(threads)
         self._tree_distances = None
         if bundle.manifest.parser:
@@ -105,20 +100,28 @@ class Reader:
 
         A text is read by the sentence too if it is long, or if its toxicity logit reaches `sentences_from`.
         """
-        size, overlap = self._manifest.window, self._manifest.window_overlap
-        for chunk in _chunks(texts):
-            prepared = self._prepared(chunk)
-            places = [(text, windows(len(text.tokens.ids), size, overlap)) for text in prepared]
-            wholes = self._read_places(places, details)
-            sentences = self._read_sentences(prepared, wholes, details, sentences_from)
-            tokens, blocked = [text.tokens for text in prepared], [text.blocked for text in prepared]
-            yield from map(Reading, chunk, tokens, wholes, sentences, blocked)
+        lanes, read = (
+            self._engine.lanes,
+            partial(self._read_chunk, details=details, sentences_from=sentences_from),
+        )
+        for chunk in _chunks(texts, lanes):
+            parts = [chunk[start : start + _CHUNK_TEXTS] for start in range(0, len(chunk), _CHUNK_TEXTS)]
+            yield from chain.from_iterable(Workers(lanes).map(read, parts))
 
     def group_logits(self, reading: Reading, window: Window) -> Floats:
         """Apart from `read`, since only hateful windows need them."""
         assert self._groups, "the bundle has no groups"
         ids = self.tokenizer.framed(reading.tokens.ids[window.place])
-        return self._groups.logits(self._table.lookup(np.array(ids)))
+        return self._groups.logits(self._engine.table.lookup(np.array(ids)))
+
+    def _read_chunk(self, chunk: list[str], details: bool, sentences_from: float) -> list[Reading]:
+        size, overlap = self._manifest.window, self._manifest.window_overlap
+        prepared = self._prepared(chunk)
+        places = [(text, windows(len(text.tokens.ids), size, overlap)) for text in prepared]
+        wholes = self._read_places(places, details)
+        sentences = self._read_sentences(prepared, wholes, details, sentences_from)
+        tokens, blocked = [text.tokens for text in prepared], [text.blocked for text in prepared]
+        return list(map(Reading, chunk, tokens, wholes, sentences, blocked))
 
     def _prepared(self, chunk: list[str]) -> list[_Text]:
         screened = list(map(self._word_lists.screen, chunk))
@@ -154,32 +157,42 @@ class Reader:
             for place in places
         ]
         run = partial(self._read_batch, details=details)
-        read = iter(self.workers.map_batches(run, unread, self._engine.batch_tokens))
+        engine = self._engine
+        read = iter(self.workers.map_batches(run, unread, engine.batch_tokens, engine.shortest_share))
         return [list(islice(read, len(places))) for _, places in wanted]
 
     def _read_batch(self, batch: list[_Unread], details: bool) -> list[Window]:
-        vectors = self._table.lookup(np.array([each.ids for each in batch]))
-        squares = [each.distances(each.place) for each in batch if each.distances]
+        lengths = np.array([len(each.ids) for each in batch])
+        longest = int(lengths.max())
+        vectors = self._engine.embed(np.array([each.ids + [0] * (longest - len(each.ids)) for each in batch]))
+        squares = [
+            np.pad(each.distances(each.place), (0, longest - len(each.ids)), constant_values=1)
+            for each in batch
+            if each.distances
+        ]
         distances = np.array(squares) if squares else None
-        text, tokens = run_stages(self._engine, self._manifest.exits, vectors, distances, details=details)
+        text, tokens = self._cascade.logits(vectors, lengths, distances, details=details)
         if not details:
             return [Window(each.place, logits, None, None) for each, logits in zip(batch, text, strict=True)]
-        languages = self._languages.logits(vectors[:, 1:-1])
-        return list(map(Window, (each.place for each in batch), text, tokens[:, 1:-1], languages))
+        places = np.arange(longest)
+        is_inner = (places > 0) & (places < lengths[:, None] - 1)  # without the start and end marks
+        languages = self._languages.logits(self._engine.sums(vectors, is_inner), lengths - 2)
+        inner = (row[1 : len(each.ids) - 1] for each, row in zip(batch, tokens, strict=True))
+        return list(map(Window, (each.place for each in batch), text, inner, languages))
 
 
 def sentence_windows(reading: Reading) -> Iterator[Window]:
     return chain.from_iterable(sentence.windows for sentence in reading.sentences)
 
 
-def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+def _chunks(texts: Iterable[str], lanes: int) -> Iterator[list[str]]:
     chunk: list[str] = []
     characters = 0
     try:
         for text in texts:
             chunk.append(text)
             characters += len(text)
-            if len(chunk) == _CHUNK_TEXTS or characters >= _CHUNK_CHARACTERS:
+            if len(chunk) == lanes * _CHUNK_TEXTS or characters >= lanes * _CHUNK_CHARACTERS:
                 yield chunk
                 chunk, characters = [], 0
     except Exception:

@@ -19,12 +19,18 @@ def check_new_folder(folder: Path) -> None:
         raise UmbrageError(f"The output's folder {folder.resolve().parent} does not exist.")
 
 
-def copy_with_threshold(source: Path, target: Path, threshold: float) -> None:
+def copy_with_threshold(source: Path, target: Path, threshold: float, *, fast: bool = False) -> None:
     """`target` appears only when it is whole. Its version names the threshold, so its results do too."""
     check_new_folder(target)
     manifest = Bundle.open(source).manifest
     version = f"{manifest.version.partition(_VERSION_MARK)[0]}{_VERSION_MARK}{threshold}"
-    manifest = replace(manifest, version=version, thresholds=replace(manifest.thresholds, toxic=threshold))
+    if fast and (mode := manifest.fast):
+        mode = replace(mode, thresholds=replace(mode.thresholds, toxic=threshold))
+        manifest = replace(manifest, version=version, fast=mode)
+    else:
+        manifest = replace(
+            manifest, version=version, thresholds=replace(manifest.thresholds, toxic=threshold)
+        )
     target = target.resolve()
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".umbrage-") as scratch:
         draft = Path(scratch) / "bundle"

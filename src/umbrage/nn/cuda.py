@@ -1,28 +1,55 @@
-"""Running a bundle on a GPU, in half precision."""
+"""Running a bundle on a GPU: in half precision, in large padded batches, with the table on the card."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from umbrage.detection.bundle import Bundle
+from umbrage.detection.embeddings import EmbeddingTable
+from umbrage.detection.engine import Distances, Floats, Mask, Stage
 from umbrage.errors import UmbrageError
-from umbrage.nn.int8 import int8_layers
-from umbrage.nn.storage import network_from_bundle
+from umbrage.nn.int8 import ClippingLinear, int8_layers
+from umbrage.nn.network import Network
+from umbrage.nn.storage import embedding_matrix, network_from_bundle, second_from_bundle
 
 
 class CudaEngine:
-    batch_tokens = 32_768
+    batch_tokens = 65_536
+    shortest_share = 0.4  # a card is slowed by many small batches, and hardly by padding
+    lanes = 3
+    device, precision = "cuda", torch.float16
 
     def __init__(self, bundle: Bundle) -> None:
-        if not torch.cuda.is_available():
+        if self.device == "cuda" and not torch.cuda.is_available():
             raise UmbrageError('device="cuda" needs an NVIDIA GPU and a CUDA build of torch; found none.')
-        self._network = network_from_bundle(bundle).cuda()
-        for layer in int8_layers(self._network).values():
-            layer.quantising = True  # the network has learnt to rely on where int8 clips
+        manifest, self.table = bundle.manifest, EmbeddingTable(bundle.folder)
+        self._vectors = embedding_matrix(bundle.folder).to(self.device, self.precision)
+        self.first = self._stages(network_from_bundle(bundle))[: len(manifest.stage_files)]
+        self.second = self._stages(second_from_bundle(bundle)) if manifest.second else []
 
-    def run(self, stage: int, inputs: Any, distances: Any = None) -> Sequence[Any]:
-        with torch.inference_mode(), torch.autocast("cuda", torch.float16):
-            graph = None if distances is None else torch.as_tensor(distances, device="cuda")
-            states, *logits = self._network.stages[stage](torch.as_tensor(inputs, device="cuda"), graph)
-            return states, *(part.cpu().numpy() for part in logits if part is not None)
+    def embed(self, ids: NDArray[np.int64]) -> Tensor:
+        return self._vectors[self._on_card(ids)].float()
+
+    def sums(self, vectors: Tensor, mask: Mask) -> Floats:
+        return (vectors * self._on_card(mask[..., None])).sum(1).cpu().numpy()
+
+    def _stages(self, network: Network) -> list[Stage]:
+        for name, layer in int8_layers(network).items():
+            network.set_submodule(name, ClippingLinear(layer, self.precision))
+        return [partial(self._run, stage) for stage in network.requires_grad_(False).to(self.device).stages]
+
+    def _run(
+        self, stage: Any, inputs: Tensor, mask: Mask | None, distances: Distances | None
+    ) -> Sequence[Any]:
+        with torch.no_grad(), torch.autocast(self.device, self.precision, self.precision != torch.float32):
+            output, _ = stage.trace(inputs, self._on_card(mask), self._on_card(distances))
+        logits = (part.float().cpu().numpy() for part in (output.text, output.tokens) if part is not None)
+        return output.hidden, *logits
+
+    def _on_card(self, values: NDArray[Any] | None) -> Any:
+        return None if values is None else torch.as_tensor(values, device=self.device)

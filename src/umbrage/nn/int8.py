@@ -56,6 +56,12 @@ class Int8Linear(nn.Linear):
         self.input_zero.copy_((-low / (high - low) * INPUT_LIMIT).round())
         error_at(min(_CLIPPING_CHOICES, key=error_at))
 
+    @torch.no_grad()
+    def coarsen(self, limit: int) -> None:
+        """Keep 2 × limit + 1 of the codes, spread over their whole range, so that the file zips well."""
+        codes, scale = _weight_codes(self.weight / self.balance, limit)
+        self.weight.copy_(codes * scale * self.balance)
+
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
         """Accept the state of a `PackedLinear` too: this is the way back from a bundle."""
         if prefix + "codes" in state:
@@ -91,6 +97,22 @@ class PackedLinear(nn.Module):
         )
 
 
+class ClippingLinear(nn.Module):
+    """An `Int8Linear` in floats. It only clips its input, since a network may rely on that."""
+
+    def __init__(self, layer: Int8Linear, precision: torch.dtype) -> None:
+        super().__init__()
+        step = layer.input_scale / layer.balance
+        self.lowest = nn.Buffer((-layer.input_zero * step).to(precision))
+        self.highest = nn.Buffer(((INPUT_LIMIT - layer.input_zero) * step).to(precision))
+        self.weight = nn.Buffer(layer.weight.detach().to(precision))
+        self.bias = nn.Buffer(layer.bias.detach().to(precision))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        clipped = inputs.to(self.weight.dtype).clamp(self.lowest, self.highest)
+        return functional.linear(clipped, self.weight, self.bias)
+
+
 def runtime_operator(name: str, inputs: tuple[Tensor | None, ...], *, shape: Any, **settings: Any) -> Tensor:
     """One of ONNX Runtime's own fused operators, as a node of the exported graph."""
     return torch.onnx.ops.symbolic(
@@ -108,6 +130,6 @@ def int8_layers(module: nn.Module) -> dict[str, Int8Linear]:
     return {name: layer for name, layer in module.named_modules() if isinstance(layer, Int8Linear)}
 
 
-def _weight_codes(weight: Tensor) -> tuple[Tensor, Tensor]:
-    scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / WEIGHT_LIMIT
+def _weight_codes(weight: Tensor, limit: int = WEIGHT_LIMIT) -> tuple[Tensor, Tensor]:
+    scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / limit
     return (weight / scale).round(), scale

@@ -18,7 +18,7 @@ from umbrage.papers.baselines import BiGruHead, BiLstmHead, CnnHead
 
 POSITIONS = 512
 
-HeadName = Literal["capsules", "pooled", "parser", "cnn", "bi-lstm", "bi-gru"]
+HeadName = Literal["capsules", "attention", "pooled", "parser", "cnn", "bi-lstm", "bi-gru"]
 _PLAIN_HEADS = {
     "pooled": PooledHead,
     "parser": ParserHead,
@@ -84,7 +84,7 @@ class Stage(nn.Module):
         )
         self._shape, self._start = shape, start
         self.head: nn.Module
-        if stop < shape.layers:
+        if stop < shape.layers or shape.head == "attention":
             self.head = (TokenRankingHead if shape.ranks_tokens else ExitHead)(
                 inputs=shape.width, width=shape.head_width
             )

@@ -14,9 +14,10 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from umbrage.detection.bundle import Bundle
+from umbrage.detection.bundle import Bundle, stage_names
 from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.outputs import TEXT_OUTPUTS, column
+from umbrage.errors import BundleError
 from umbrage.nn.graph import Graph
 from umbrage.nn.heads import Shortcut
 from umbrage.nn.int8 import pack
@@ -66,20 +67,21 @@ def export_stages(network: Network, paths: list[Path]) -> None:
 
 def network_from_bundle(bundle: Bundle, *, graph: Graph | None = None, shortcut: bool = False) -> Network:
     """`graph` takes the place of the bundle's own, if it has one. `shortcut` adds one if it has none."""
-    import onnx
-
-    state = {
-        f"stages.{index}.{constant.name}": torch.tensor(onnx.numpy_helper.to_array(constant))
-        for index, name in enumerate(bundle.manifest.stage_files)
-        for constant in onnx.load(bundle.folder / name).graph.initializer
-    }
-    _rearrange_text_outputs(state, bundle.manifest.outputs)
-    shape = bundle.manifest.network | ({"graph": graph} if graph else {})
+    shape: dict[str, Any] = bundle.manifest.network | ({"graph": graph} if graph else {})
+    state = _stored_state(bundle.folder, stage_names("stage", shape["exits"]), bundle.manifest.outputs)
     if shortcut and not shape.get("shortcut"):
         shape["shortcut"] = True
-        prefix = f"stages.{len(bundle.manifest.exits)}.head.shortcut."
+        prefix = f"stages.{len(shape['exits'])}.head.shortcut."
         state |= Shortcut(inputs=shape["width"]).state_dict(prefix=prefix)
     return _network(shape, state)
+
+
+def second_from_bundle(bundle: Bundle) -> Network:
+    if not (second := bundle.manifest.second):
+        raise BundleError(f"The model {bundle.manifest.title} has no second network.")
+    return _network(
+        second.network, _stored_state(bundle.folder, bundle.manifest.second_files, second.outputs)
+    )
 
 
 def embedding_matrix(folder: Path) -> Tensor:
@@ -87,6 +89,18 @@ def embedding_matrix(folder: Path) -> Tensor:
     return torch.cat(
         [torch.from_numpy(table.lookup(ids)) for ids in np.array_split(np.arange(len(table)), 64)]
     )
+
+
+def _stored_state(folder: Path, files: list[str], outputs: Sequence[str]) -> dict[str, Tensor]:
+    import onnx
+
+    state = {
+        f"stages.{index}.{constant.name}": torch.tensor(onnx.numpy_helper.to_array(constant))
+        for index, name in enumerate(files)
+        for constant in onnx.load(folder / name).graph.initializer
+    }
+    _rearrange_text_outputs(state, outputs)
+    return state
 
 
 def _rearrange_text_outputs(state: dict[str, Tensor], stored: Sequence[str]) -> None:

@@ -70,7 +70,7 @@ class LimitedProtocol(HttpToolsProtocol):
         self._limiter.remove(self.transport)
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: Any) -> None:
         self._unset_keepalive_if_required()
         self._header_bytes += len(data)
         try:

@@ -6,11 +6,12 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from umbrage.detection.bundle import SHIPPED_BUNDLE, Exit, Sentences
+from umbrage.detection.bundle import SHIPPED_BUNDLE, Exit, Fast, Sentences
 from umbrage.detection.cleaning import Cleaning
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
 from umbrage.nn.graph import Graph
+from umbrage.nn.int8 import WEIGHT_LIMIT
 from umbrage.nn.network import HeadName
 from umbrage.training.recipe_file import read_settings
 
@@ -67,6 +68,7 @@ class Model(_Section, frozen=True, kw_only=True):
 
     pretrained: str | None = None
     bundle: str | None = None
+    second: bool = False  # train the bundle's second network, or make `pretrained` its new one
     word_vectors: str | None = None  # fastText's file, or "trained": on the training texts
     layers: int | None = None
     exits: tuple[int, ...] = ()
@@ -82,13 +84,15 @@ class Model(_Section, frozen=True, kw_only=True):
     parser: str | None = None  # for the graph: a parser's run folder or bundle, or UDPipe's model file
 
     def __post_init__(self) -> None:
-        if [self.pretrained, self.bundle, self.word_vectors].count(None) != 2:
+        if self.second and (not self.bundle or self.word_vectors or self.graph):
+            raise ValueError("`second` needs `bundle`, and goes with neither word vectors nor a graph")
+        if not self.second and [self.pretrained, self.bundle, self.word_vectors].count(None) != 2:
             raise ValueError("give one of `pretrained`, `bundle` and `word_vectors`")
         if bool(self.word_vectors) != (self.head in _WORD_HEADS):
             raise ValueError(f"`word_vectors` and the heads {', '.join(_WORD_HEADS)} need each other")
-        if not self.pretrained and self.embeddings != "compressed":
-            raise ValueError("`embeddings` needs `pretrained`")
-        if self.bundle and self.head != "capsules":
+        if (self.bundle or not self.pretrained) and self.embeddings != "compressed":
+            raise ValueError("`embeddings` needs `pretrained`, and a `bundle` keeps its own")
+        if not self.pretrained and self.bundle and self.head != "capsules":
             raise ValueError("a `bundle` keeps its own head")
         if self.exits and not self.head_width:
             raise ValueError("`exits` need a `head_width`")
@@ -157,8 +161,19 @@ class Calibrating(_Section, frozen=True, kw_only=True):
     target_sets: list[str] = []
     language_sets: list[str] = []  # empty means none, and then a bundle keeps its language guesser
     rows_per_set: int = 2000
-    sentences: Sentences = Sentences()
+    sentences: Sentences | None = None  # None means its bundle's, or the usual rule
     exits: list[Exit] = []  # one for each of the model's; empty means its bundle's, or no early stop
+    second_exits: list[Exit] = []  # the same for a second network
+    second_shares: dict[str, float] = {}  # its part in each output; empty means its bundle's
+    fast: Fast | None = None  # None means its bundle's, if that has one
+
+
+class Packing(_Section, frozen=True, kw_only=True):
+    """How export makes a bundle smaller, at a little cost in accuracy."""
+
+    weight_limit: Annotated[int, msgspec.Meta(ge=1, le=WEIGHT_LIMIT)] = WEIGHT_LIMIT  # of the trained network
+    common_tokens: _Count = 0  # all others get `rare_bytes` each; 0 leaves the table as it is
+    rare_bytes: int = 64
 
 
 class Recipe(_Section, frozen=True, kw_only=True):
@@ -175,6 +190,7 @@ class Recipe(_Section, frozen=True, kw_only=True):
     phases: list[Phase] = []
     tf_idf: bool = False  # logistic regression, in place of models and phases
     calibration: Calibrating = Calibrating()
+    packing: Packing = Packing()
     tests: list[Test] = []
     results: str | None = None  # the folder for the tests' results; the default is the run's
 
@@ -187,11 +203,16 @@ class Recipe(_Section, frozen=True, kw_only=True):
             raise ValueError("give at least one phase, and each its own name")
         for phase in self.phases:
             self._check(phase)
-        last = self.models[self.phases[-1].model]
-        if last.pretrained and len(self.calibration.exits) not in (0, len(last.exits)):
+        last = self.exported
+        key = "second_exits" if last.second else "exits"
+        if last.pretrained and len(getattr(self.calibration, key)) not in (0, len(last.exits)):
             raise ValueError(
-                f"calibration.exits needs {len(last.exits)} entries, one for each of the model's"
+                f"calibration.{key} needs {len(last.exits)} entries, one for each of the model's"
             )
+
+    @property
+    def exported(self) -> Model:
+        return self.models[self.phases[-1].model]
 
     def named_sets(self) -> dict[str, Iterable[str]]:
         """Every key that picks out sets of the data, with the names that it gives."""

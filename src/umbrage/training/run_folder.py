@@ -18,11 +18,11 @@ RECIPE_FILE, ROWS_FILE, _CHECKSUMS_FILE = "recipe.json", "examples.msgpack", "da
 
 
 def claim(folder: Path, recipe: Recipe) -> None:
-    """Results of another recipe must never pass for this one's. Naming and calibration may change."""
+    """Results of another recipe must never pass for this one's. What only export reads may change."""
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / RECIPE_FILE).exists():
         (folder / RECIPE_FILE).write_bytes(msgspec.json.encode(recipe))
-    free = {key: getattr(recipe, key) for key in ("name", "version", "calibration", "results")}
+    free = {key: getattr(recipe, key) for key in ("name", "version", "calibration", "packing", "results")}
     if replace(stored_recipe(folder), **free) != recipe:
         raise UmbrageError(f"{folder} holds a run of another recipe. Name another folder with --run.")
     _check_data_files(folder, recipe)

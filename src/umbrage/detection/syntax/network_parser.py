@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import Bundle
-from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.engine import Engine, Floats
 from umbrage.detection.syntax.arcs import decode_tree
 from umbrage.detection.syntax.trees import ROOT, Parser, Tree
@@ -60,10 +59,10 @@ def open_parser(path: Path, engine_type: type[Engine], workers: Workers) -> Pars
     bundle = Bundle.open(path)
     if not bundle.manifest.is_parser:
         raise BundleError(f"The model in {path} is not a parser.")
-    engine, table = engine_type(bundle), EmbeddingTable(path)
+    engine = engine_type(bundle)
     return NetworkParser(
         tokenizer=Tokenizer(path, bundle.manifest.cleaning),
-        features=lambda ids: engine.run(0, table.lookup(ids))[2],
+        features=lambda ids: engine.first[0](engine.embed(ids), None, None)[2],
         window=bundle.manifest.window,
         batch_tokens=engine.batch_tokens,
         workers=workers,

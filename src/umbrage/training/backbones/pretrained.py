@@ -24,6 +24,7 @@ _LAYER_PARTS = {
     "contract": ("output.dense",),
     "output_norm": ("output.LayerNorm",),
 }
+_LEAST_LIKENESS = 0.8
 _FIRST_POSITIONS = {"xlm-roberta": 2, "roberta": 2, "bert": 0}
 
 
@@ -72,6 +73,22 @@ class Pretrained:
         """XLM-R's are in SentencePiece's order: <unk>, <s>, </s> and the pieces; no <pad> or <mask>."""
         table = self._weights()["embeddings.word_embeddings.weight"]
         return (torch.cat([table[[3, 0, 2]], table[4:-1]]) if self.is_xlm_r else table).float()
+
+    @torch.no_grad()
+    def adapt(self, network: Network, table: Tensor) -> None:
+        """Let the network read a relative's table in place of its own.
+
+        Further training with weight decay shrinks XLM-R's vectors, but hardly turns them. A norm follows
+        the sum of token and position, so it is enough to give the positions the other table's scale.
+        """
+        own = self.embeddings()
+        if own.shape != table.shape or torch.cosine_similarity(own, table).mean() < _LEAST_LIKENESS:
+            raise UmbrageError(
+                f"{self._name} cannot read the bundle's embedding table: its own is too unlike it."
+            )
+        network.get_parameter("stages.0.positions.table.weight").mul_(
+            table.square().sum() / (own * table).sum()
+        )
 
     def save_tokenizer(self, folder: Path) -> None:
         theirs, ours = (_PIECES, TOKENIZER_FILE) if self.is_xlm_r else (HUB_TOKENIZER_FILE,) * 2

@@ -13,7 +13,13 @@ from umbrage.detection.bundle import SHIPPED_BUNDLE, Bundle
 from umbrage.detection.tokenizer import AnyTokenizer, Tokenizer
 from umbrage.errors import UmbrageError
 from umbrage.nn.network import Network, Shape
-from umbrage.nn.storage import embedding_matrix, load_network, network_from_bundle, save_network
+from umbrage.nn.storage import (
+    embedding_matrix,
+    load_network,
+    network_from_bundle,
+    save_network,
+    second_from_bundle,
+)
 from umbrage.papers.word_vectors import WordTokenizer, save_word_vectors, word_matrix
 from umbrage.training.backbones.compression import compress_embeddings
 from umbrage.training.backbones.hub_tokenizer import HUB_TOKENIZER_FILE, HubTokenizer
@@ -31,7 +37,7 @@ class Start:
     def __init__(self, model: Model, recipe: Recipe, folder: Path) -> None:
         self.model, self._recipe, self._folder = model, recipe, folder
         # Exact weights are large, so they are read where they were published and not copied here.
-        self.is_exact = model.embeddings != "compressed"
+        self.is_exact = model.embeddings != "compressed" or bool(model.second and model.pretrained)
         self._last_file = folder / ("ready" if self.is_exact else NETWORK_FILE)
 
     @cached_property
@@ -119,11 +125,17 @@ class Start:
 
     def _new_network(self) -> Network:
         model = self.model
-        if self.parent:
+        if self.parent and not model.pretrained:
+            if model.second:
+                return second_from_bundle(self.parent)
             return network_from_bundle(self.parent, graph=model.graph, shortcut=model.shortcut)
         if not model.pretrained:
             return Network(
                 Shape(width=self.embeddings.shape[1], layers=0, heads=0, feed_forward=0, head=model.head)
             )
         names = ("layers", "exits", "graph", "head", "head_width", "capsules", "routing_rounds", "shortcut")
-        return Pretrained(model.pretrained).network(**{name: getattr(model, name) for name in names})
+        pretrained = Pretrained(model.pretrained)
+        network = pretrained.network(**{name: getattr(model, name) for name in names})
+        if model.second:
+            pretrained.adapt(network, self.embeddings)
+        return network

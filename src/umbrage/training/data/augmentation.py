@@ -19,6 +19,7 @@ _CASINGS: list[Callable[[str], str]] = [str.lower, str.lower, str.capitalize, st
 _ENDINGS = ("", "", ".", "!", "...", "!!", " :)", " lol")
 _CONTEXT_SENTENCES = (1, 1, 1, 2, 2, 3, 5, 10, 20)
 _CONTEXT_CHARACTERS = 160
+_CHARACTERS_A_TOKEN = 3
 _SPACE = regex.compile(r"\s+")
 _MOST_JOINED_WORDS = 5
 
@@ -26,8 +27,9 @@ Change = tuple[int, int, str]
 
 
 class Augmenter:
-    def __init__(self, examples: Sequence[Example], shares: Augmentation) -> None:
+    def __init__(self, examples: Sequence[Example], shares: Augmentation, *, window: int) -> None:
         self._shares = shares
+        self._most_characters = _CHARACTERS_A_TOKEN * window  # or a cut could take the labelled sentence
         self._harmless: dict[str | None, list[str]] = defaultdict(list)
         names: set[str] = set()
         for example in examples:
@@ -67,7 +69,7 @@ class Augmenter:
         if not pool:
             return example
         sentences = rng.choices(pool, k=rng.choice(_CONTEXT_SENTENCES))
-        while sentences and len(example.text) + sum(map(len, sentences)) > 750:
+        while sentences and len(example.text) + sum(map(len, sentences)) > self._most_characters:
             sentences.pop()
         cut = rng.choice([0, len(sentences), rng.randint(0, len(sentences))])
         before = "".join(f"{sentence} " for sentence in sentences[:cut])

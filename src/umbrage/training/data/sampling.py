@@ -49,7 +49,7 @@ class WeightedSampler(Dataset[list[Batch]]):
         self._examples, self._encode, self._recipe, self._phase = examples, encode, recipe, phase
         data = replace(recipe.data, weights=recipe.data.weights | phase.weights)
         self._cumulative = list(accumulate(row_weights(examples, data)))
-        self._augment = Augmenter(examples, recipe.augmentation)
+        self._augment = Augmenter(examples, recipe.augmentation, window=recipe.window)
         # Index 0 stands for every set without a bias term.
         self.sources = {name: i for i, name in enumerate(biased_sources(examples, recipe.data), start=1)}
 

@@ -2,44 +2,33 @@
 
 import logging
 import shutil
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import get_args
 
-import msgspec
+import torch
+from msgspec.structs import replace
 
 from umbrage.corpus.example import Example
-from umbrage.detection.analysis import CATEGORIES
-from umbrage.detection.bundle import (
-    GROUP_FILE,
-    LANGUAGE_FILE,
-    Bundle,
-    Exit,
-    Head,
-    Manifest,
-    ParserName,
-    write_manifest,
-)
+from umbrage.detection.bundle import GROUP_FILE, LANGUAGE_FILE, Bundle, Manifest, ParserName, write_manifest
 from umbrage.detection.embeddings import EMBEDDING_FILES
-from umbrage.detection.outputs import TEXT_NAMES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
+from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
 from umbrage.nn.storage import export_stages
+from umbrage.training.backbones.compression import coarsen_rare_tokens
 from umbrage.training.export.calibration import calibrated
 from umbrage.training.export.group_fit import fit_groups
 from umbrage.training.export.language_fit import fit_languages
+from umbrage.training.export.manifest import new_manifest
+from umbrage.training.export.rare_tokens import rare_tokens
 from umbrage.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
-_NO_EXIT = Exit(clean_below=-1e9, toxic_above=1e9)
-
 
 def copy_vocabulary(source: Path, destination: Path) -> None:
-    for name in (TOKENIZER_FILE, *EMBEDDING_FILES):
-        shutil.copyfile(source / name, destination / name)
+    _copy((TOKENIZER_FILE, *EMBEDDING_FILES), source, destination)
 
 
 def export_bundle(
@@ -62,19 +51,14 @@ def export_bundle(
         folder = Path(scratch) / "bundle"
         folder.mkdir()
         add_vocabulary(folder)
-        if parent and not recipe.calibration.language_sets:
-            shutil.copyfile(parent.folder / LANGUAGE_FILE, folder / LANGUAGE_FILE)
-            languages = parent.manifest.languages
-        else:
-            languages = fit_languages(() if network.shape.head == "parser" else train, folder)
-        manifest = _manifest(network, recipe, parent.manifest if parent else None, train, languages)
-        if parent and (groups := parent.manifest.groups):  # it reads the table, which a bundle keeps
-            shutil.copyfile(parent.folder / GROUP_FILE, folder / GROUP_FILE)
-        else:
-            groups = fit_groups(train, folder)
-        manifest = msgspec.structs.replace(manifest, parser=add_parser(folder), groups=groups)
+        if common := recipe.packing.common_tokens:
+            torch.manual_seed(recipe.seed)
+            is_rare = rare_tokens(train, folder, common=common)
+            coarsen_rare_tokens(folder, is_rare, bytes_per_token=recipe.packing.rare_bytes)
+        manifest = new_manifest(network.shape, recipe, parent.manifest if parent else None, train)
+        manifest = replace(_with_guessers(manifest, recipe, parent, train, folder), parser=add_parser(folder))
         log.info("Exporting to ONNX")
-        export_stages(network, [folder / name for name in manifest.stage_files])
+        _add_networks(network, manifest, recipe, parent, folder)
         if not manifest.is_parser:
             log.info("Calibrating on %s dev rows", f"{len(dev):,}")
             manifest = calibrated(Bundle(folder, manifest), dev, recipe.calibration)
@@ -82,29 +66,35 @@ def export_bundle(
         folder.rename(destination)
 
 
-def _manifest(
-    network: Network, recipe: Recipe, parent: Manifest | None, train: Sequence[Example], languages: list[str]
+def _with_guessers(
+    manifest: Manifest, recipe: Recipe, parent: Bundle | None, train: Sequence[Example], folder: Path
 ) -> Manifest:
-    learnt = {name for example in train for name in example.categories}
-    learnt |= {head for head in get_args(Head) if any(getattr(each, head) is not None for each in train)}
-    if network.shape.head == "pooled" and any(example.entities for example in train):
-        learnt.add("targets")
-    rows = Counter(example.source for example in train)
-    manifest = Manifest(
-        name=recipe.name,
-        version=recipe.version,
-        cleaning=recipe.cleaning,
-        window=recipe.window,
-        window_overlap=recipe.window_overlap,
-        outputs=TEXT_NAMES,
-        categories=[name for name in CATEGORIES if name in learnt or (parent and name in parent.categories)],
-        heads=[head for head in get_args(Head) if head in learnt or (parent and head in parent.heads)],
-        languages=languages,
-        sentences=recipe.calibration.sentences,
-        exits=recipe.calibration.exits or (parent.exits if parent else [_NO_EXIT] * len(network.shape.exits)),
-        network=msgspec.to_builtins(network.shape),
-        training_data=dict(sorted((rows + Counter(parent.training_data if parent else {})).items())),
-    )
-    if parent:  # what the new dev rows cannot decide stays as it was
-        return msgspec.structs.replace(manifest, thresholds=parent.thresholds, calibration=parent.calibration)
-    return manifest
+    """They read only the table, so a parent's still fit."""
+    if parent and not recipe.calibration.language_sets:
+        _copy([LANGUAGE_FILE], parent.folder, folder)
+        languages = parent.manifest.languages
+    else:
+        languages = fit_languages(() if manifest.is_parser else train, folder)
+    if parent and (groups := parent.manifest.groups):
+        _copy([GROUP_FILE], parent.folder, folder)
+    else:
+        groups = fit_groups(train, folder)
+    return replace(manifest, languages=languages, groups=groups)
+
+
+def _add_networks(
+    trained: Network, manifest: Manifest, recipe: Recipe, parent: Bundle | None, folder: Path
+) -> None:
+    own, other = manifest.stage_files, manifest.second_files
+    if recipe.exported.second:
+        own, other = other, own
+    for layer in int8_layers(trained).values():
+        layer.coarsen(recipe.packing.weight_limit)
+    export_stages(trained, [folder / name for name in own])
+    if parent:
+        _copy(other, parent.folder, folder)
+
+
+def _copy(names: Iterable[str], source: Path, destination: Path) -> None:
+    for name in names:
+        shutil.copyfile(source / name, destination / name)

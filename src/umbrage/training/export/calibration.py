@@ -35,6 +35,17 @@ _TYPE_BIASES = [(0.0, group / 2, other / 2) for group, other in product(range(-2
 
 def calibrated(bundle: Bundle, dev: Sequence[Example], settings: Calibrating) -> Manifest:
     """The bundle's manifest with every setting that the dev rows can decide. The rest stay as they are."""
+    manifest = _fitted(bundle, dev, settings)
+    if not manifest.fast:
+        return manifest
+    fitted = _fitted(bundle.as_fast(), dev, settings)
+    thresholds = replace(fitted.thresholds, language=manifest.thresholds.language)  # one guesser serves both
+    return replace(
+        manifest, fast=replace(manifest.fast, thresholds=thresholds, calibration=fitted.calibration)
+    )
+
+
+def _fitted(bundle: Bundle, dev: Sequence[Example], settings: Calibrating) -> Manifest:
     calibrator = _Calibrator(bundle, dev, settings)
     calibrator.fit_score()
     calibrator.fit_verdict()

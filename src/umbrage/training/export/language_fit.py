@@ -47,7 +47,8 @@ def fit_languages(examples: Sequence[Example], folder: Path) -> list[str]:
     centre = table.lookup(np.concatenate([[0], *rows[::100]]).astype(int)).mean(0)
     model = torch.nn.Linear(len(centre), len(languages))
     if languages:
-        features = np.stack([language_features(table.lookup(ids), centre, _DOUBT) for ids in rows])
+        sums = np.stack([table.lookup(ids).sum(0) for ids in rows])
+        features = language_features(sums, np.array([len(ids) for ids in rows]), centre, _DOUBT)
         _fit(model, torch.from_numpy(features), torch.tensor(labels))
         # A few words fit many languages, and then a widely written one is the better guess.
         sizes = torch.tensor([sum(map(len, by_language[name].values())) for name in languages])
