@@ -85,8 +85,9 @@ def seconds(job: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def peak_megabytes(source: Path, output: Path) -> str:
+def peak_megabytes(source: Path, output: Path, fast: bool) -> str:
     scan = [sys.executable, "-m", "umbrage", "scan", "--quiet", str(source), "-o", str(output)]
+    scan += ["--fast"] * fast
     return f"{int(subprocess.check_output([sys.executable, '-c', PEAK_OF_COMMAND, *scan])) / 1e6:.0f} MB"
 
 
@@ -98,10 +99,11 @@ def peak_megabytes(source: Path, output: Path) -> str:
     "--kind", "kinds", type=click.Choice(KINDS), multiple=True, default=KINDS, help="[default: all]"
 )
 @click.option("--memory/--no-memory", default=True, help="Scan a file ten times larger too.")
-def main(table: Path, rows: int, repeats: int, kinds: tuple[str, ...], memory: bool) -> None:
+@click.option("--fast", is_flag=True)
+def main(table: Path, rows: int, repeats: int, kinds: tuple[str, ...], memory: bool, fast: bool) -> None:
     with open_table(table) as opened:
         texts = [opened.text(row) for row in islice(opened, rows)]
-    detector = Detector(threads=1)
+    detector = Detector(threads=1, fast=fast)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         sources = {kind: save(texts, folder / f"in.{kind}") for kind in kinds}
@@ -109,6 +111,7 @@ def main(table: Path, rows: int, repeats: int, kinds: tuple[str, ...], memory: b
         first = kinds[0]
         jobs: dict[str, Callable[[], object]] = {
             "analyze_many": lambda: sum(1 for _ in detector.analyze_many(texts)),
+            "score": partial(detector.score, texts),
             "--fields score": partial(
                 scan_file, sources[first], outputs[first], detector, scan=ScanOptions(fields=["score"])
             ),
@@ -118,11 +121,12 @@ def main(table: Path, rows: int, repeats: int, kinds: tuple[str, ...], memory: b
         rounds = [{name: seconds(job) for name, job in jobs.items()} for _ in range(repeats)]
         best = {name: min(times[name] for times in rounds) for name in jobs}
         print(f"analyze_many: {len(texts) / best['analyze_many']:,.0f} texts/s on one core")
-        for kind in ("--fields score", *kinds):
+        print(f"{first} with --fields score: {best['--fields score'] / best['score']:.3f} times score's time")
+        for kind in kinds:
             line = f"{kind:15} {best[kind] / best['analyze_many']:.3f} times its time"
-            if memory and kind in sources:
+            if memory:
                 larger = save(list(islice(cycle(texts), 10 * len(texts))), folder / f"larger.{kind}")
-                peaks = [peak_megabytes(source, outputs[kind]) for source in (sources[kind], larger)]
+                peaks = [peak_megabytes(source, outputs[kind], fast) for source in (sources[kind], larger)]
                 line += f"; the command took {peaks[0]}, and for ten times the rows {peaks[1]}"
             print(line, flush=True)
 

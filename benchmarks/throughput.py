@@ -27,15 +27,25 @@ def seconds(job, *arguments):
 @click.option("--saved", type=Path, help="A file to keep the texts in.")
 @click.option("--model", type=Path, default=SHIPPED_BUNDLE)
 @click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu")
-def main(data, saved, model, device):
+@click.option("--fasttext", type=Path, help="A classifier that fasttext_peer.py has trained.")
+def main(data, saved, model, device, fasttext):
     workloads = load_workloads(data, saved)
     detector, detoxify = Detector(model, device=device), Detoxify(device, model)
     peers = {"Detoxify": detoxify} | ({"tuned": TunedDetoxify()} if device == "cpu" else {})
-    ours = {"score": detector.score, "analyze_many": lambda texts: deque(detector.analyze_many(texts), 0)}
+    ratios = list(peers)
+    if fasttext:
+        from fasttext_peer import FastText
+
+        peers["fastText"] = FastText(fasttext)
+    ours = {
+        "score": detector.score,
+        "analyze_many": lambda texts: deque(detector.analyze_many(texts), 0),
+        "fast score": Detector(model, device=device, fast=True).score,
+    }
     posts = workloads["posts, 5% toxic"]
     detector.score(posts[:500])
 
-    columns = [f"{name}, texts/s" for name in (*peers, *ours)] + [f"{a} ÷ {b}" for a in ours for b in peers]
+    columns = [f"{name}, texts/s" for name in (*peers, *ours)] + [f"{a} ÷ {b}" for a in ours for b in ratios]
     print("| Texts |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
     for name, texts in workloads.items():
         every = max(1, len(texts) // 250) if device == "cpu" else 1
@@ -46,13 +56,14 @@ def main(data, saved, model, device):
             spent.update({method: seconds(ours[method], texts) for method in ours})
         rates = {runner: _TURNS * len(texts) / total for runner, total in spent.items()}
         cells = [f"{rate:,.0f}" for rate in rates.values()]
-        cells += [f"{rates[a] / rates[b]:.1f}" for a in ours for b in peers]
+        cells += [f"{rates[a] / rates[b]:.1f}" for a in ours for b in ratios]
         print(f"| {len(texts):,} {name} |", " | ".join(cells), "|", flush=True)
 
-    short = [text for text in posts if len(text) <= 140][:_SINGLE_TEXTS]
-    theirs = median(seconds(detoxify.run, [text]) for text in short)
-    own = median(seconds(detector.analyze, text) for text in short)
-    print(f"\nOne short post: {own * 1e3:.1f} ms; Detoxify {theirs * 1e3:.1f} ms; ratio {theirs / own:.1f}")
+    for name in ("posts, 5% toxic", "posts, 40% toxic"):
+        short = [text for text in workloads[name] if len(text) <= 140][:_SINGLE_TEXTS]
+        theirs = median(seconds(detoxify.run, [text]) for text in short)
+        own = median(seconds(detector.analyze, text) for text in short)
+        print(f"One of the short {name}: {own * 1e3:.1f} ms, {theirs / own:.1f} times less than Detoxify")
 
 
 if __name__ == "__main__":

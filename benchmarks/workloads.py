@@ -14,7 +14,7 @@ _POST_SETS = (
     "germeval-2018",
     "offendes",
 )
-_TEXTS = 4096
+_TEXTS = 2048
 
 
 def load_workloads(data: Path | None, saved: Path | None = None) -> dict[str, list[str]]:

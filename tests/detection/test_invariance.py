@@ -93,3 +93,9 @@ def test_the_fingerprint_follows_the_bundle_and_the_threshold(detector, tmp_path
     manifest = read_manifest(folder)
     write_manifest(folder, replace(manifest, thresholds=replace(manifest.thresholds, spans=0.123)))
     assert Detector(folder).fingerprint != detector.fingerprint
+
+
+def test_a_sentence_scores_as_it_does_alone_though_its_first_token_is_a_space(detector):
+    sentences = [HARMLESS[0], "ярмарка закрыта, дурак.", "😀 what a fool.", "白痴。"]
+    found = [each.score for each in detector.sentences(" ".join(sentences))]
+    assert found == pytest.approx(detector.score(sentences), abs=2e-4)

@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from umbrage import Detector, UmbrageError
 from umbrage.cli import main
 from umbrage.corpus.example import Example
-from umbrage.detection.bundle import Bundle, read_manifest
-from umbrage.nn.int8 import PackedLinear
-from umbrage.nn.storage import load_network, second_from_bundle
+from umbrage.detection.bundle import read_manifest
+from umbrage.nn.storage import load_network
 from umbrage.training import trainer
 from umbrage.training.recipe import Data, read_recipe
 from umbrage.training.run import Run
@@ -92,7 +91,7 @@ SECOND = """
 name = "fruit"
 version = "8"
 phases = [{{ name = "tune", model = "second", steps = 40, batch_tokens = 200, learning_rate = 1e-3 }}]
-packing = {{ weight_limit = 15, common_tokens = 240_000, rare_bytes = 4 }}
+packing = {{ weight_step = 0.3, common_tokens = 240_000, rare_bytes = 4 }}
 calibration.second_shares = {{ toxic = 1.0 }}
 calibration.fast = {{ exits = [], heads = [] }}
 models.second = {{ bundle = "{bundle}", second = true, pretrained = "{xlmr}", head = "attention" }}
@@ -112,8 +111,6 @@ def test_a_second_network_has_its_say_by_default_and_none_when_fast(bundle, tiny
     assert [each.toxic for each in Detector(tmp_path / "both").analyze_many(texts)] == [False, True]
     plum, apple = Detector(tmp_path / "both", fast=True).score(texts)
     assert plum > apple
-    layer = second_from_bundle(Bundle.open(tmp_path / "both")).layers[0].expand
-    assert len(PackedLinear(layer).codes.unique()) == 2 * 15 + 1
     with pytest.raises(UmbrageError, match="no fast mode"):
         Detector(bundle, fast=True)
 

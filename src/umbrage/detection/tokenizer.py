@@ -62,9 +62,9 @@ class Tokenizer:
         ranges = sentence_ranges(text)
         stops = [len(tokens.ids)]
         if len(ranges) > 1:
-            # A token's last character decides, since its first may be the space before a word.
+            # The space before a word is part of its first token, or is a token that belongs with the word.
             ends = [end for _, end in self.offsets(tokens)]
-            stops = [bisect_right(ends, end) for _, end in ranges]
+            stops = [bisect_right(ends, start + len(text[start:end].rstrip())) for start, end in ranges]
         places = []
         for (start, end), (first, stop) in zip(ranges, pairwise([0, *stops]), strict=False):
             if first < stop:

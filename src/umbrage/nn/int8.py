@@ -3,6 +3,7 @@
 Its input scale is fixed, not taken from the batch, so a text's result never depends on its neighbours.
 """
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,6 +13,7 @@ from torch.nn import functional
 # Without VNNI, x86 adds two uint8 × int8 products in 16 bits. 2 × 255 × 63 fits; 2 × 255 × 127 does not.
 WEIGHT_LIMIT = 63
 INPUT_LIMIT = 255
+_USUAL_CHANNELS = 0.95
 _CLIPPING_CHOICES = (1.0, 0.8, 0.65, 0.5, 0.4, 0.3, 0.2)
 
 
@@ -23,6 +25,7 @@ class Int8Linear(nn.Linear):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(inputs, outputs)
         self.quantising = False  # whether the forward pass rounds as the int8 kernel will
+        self.coarse_scale: Tensor | None = None  # set for export by `coarsening`
         self.register_buffer("balance", torch.ones(inputs))
         self.register_buffer("input_scale", torch.zeros(()))  # 0 until `fit_range`
         self.register_buffer("input_zero", torch.zeros((), dtype=torch.int32))
@@ -34,33 +37,36 @@ class Int8Linear(nn.Linear):
             inputs * self.balance, self.input_scale, self.input_zero, 0, INPUT_LIMIT
         )
         weight = self.weight / self.balance
-        codes, scale = _weight_codes(weight.detach())
+        codes, scale = self.weight_codes()
         return functional.linear(rounded, weight + (codes * scale - weight).detach(), self.bias)
 
     @torch.no_grad()
     def fit_range(self, sample: Tensor) -> None:
         """Fix the input's scale from a sample, and round from now on."""
         sample = sample.flatten(0, -2).float()
-        # XLM-R has a few huge channels. As in SmoothQuant, the weights take half of that burden.
-        ratio = self.weight.abs().amax(0).clamp(min=1e-4) / sample.abs().amax(0).clamp(min=0.1)
-        self.balance.copy_(ratio.sqrt())
-        low, high = (sample * self.balance).aminmax()
-        low = low.clamp(max=0)
-        exact = super().forward(sample)
+        exact, peaks = super().forward(sample), sample.abs().amax(0).clamp(min=0.1)
         self.quantising = True
 
-        def error_at(share: float) -> float:
+        def error_at(balance: Tensor, share: float = 1.0) -> float:
+            low, high = (sample * balance).aminmax()
+            low = low.clamp(max=0)
+            self.balance.copy_(balance)
+            self.input_zero.copy_((-low / (high - low) * INPUT_LIMIT).round())
             self.input_scale.copy_(share * (high - low) / INPUT_LIMIT)
             return functional.mse_loss(self.forward(sample), exact).item()
 
-        self.input_zero.copy_((-low / (high - low) * INPUT_LIMIT).round())
-        error_at(min(_CLIPPING_CHOICES, key=error_at))
+        # XLM-R has a few huge channels. The weights take half of that burden, as in SmoothQuant, or all.
+        shared = (self.weight.abs().amax(0).clamp(min=1e-4) / peaks).sqrt()
+        usual = peaks.quantile(_USUAL_CHANNELS)
+        balance = min(shared, usual / peaks.clamp(min=usual), key=error_at)
+        error_at(balance, min(_CLIPPING_CHOICES, key=partial(error_at, balance)))
 
-    @torch.no_grad()
-    def coarsen(self, limit: int) -> None:
-        """Keep 2 × limit + 1 of the codes, spread over their whole range, so that the file zips well."""
-        codes, scale = _weight_codes(self.weight / self.balance, limit)
-        self.weight.copy_(codes * scale * self.balance)
+    def weight_codes(self) -> tuple[Tensor, Tensor]:
+        """The balanced weight in whole numbers, and the scale of each of its rows."""
+        weight, scale = self.weight.detach() / self.balance, self.coarse_scale
+        if scale is None:
+            scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / WEIGHT_LIMIT
+        return (weight / scale).round(), scale
 
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
         """Accept the state of a `PackedLinear` too: this is the way back from a bundle."""
@@ -75,7 +81,7 @@ class PackedLinear(nn.Module):
 
     def __init__(self, layer: Int8Linear) -> None:
         super().__init__()
-        codes, scale = _weight_codes(layer.weight.detach() / layer.balance)
+        codes, scale = layer.weight_codes()
         self.codes = nn.Buffer(codes.T.contiguous().to(torch.int8))
         self.weight_scale = nn.Buffer(scale[:, 0])
         self.bias = nn.Buffer(layer.bias.detach())
@@ -128,8 +134,3 @@ def pack(module: nn.Module) -> None:
 
 def int8_layers(module: nn.Module) -> dict[str, Int8Linear]:
     return {name: layer for name, layer in module.named_modules() if isinstance(layer, Int8Linear)}
-
-
-def _weight_codes(weight: Tensor, limit: int = WEIGHT_LIMIT) -> tuple[Tensor, Tensor]:
-    scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / limit
-    return (weight / scale).round(), scale

@@ -11,7 +11,6 @@ from umbrage.detection.cleaning import Cleaning
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
 from umbrage.nn.graph import Graph
-from umbrage.nn.int8 import WEIGHT_LIMIT
 from umbrage.nn.network import HeadName
 from umbrage.training.recipe_file import read_settings
 
@@ -171,7 +170,7 @@ class Calibrating(_Section, frozen=True, kw_only=True):
 class Packing(_Section, frozen=True, kw_only=True):
     """How export makes a bundle smaller, at a little cost in accuracy."""
 
-    weight_limit: Annotated[int, msgspec.Meta(ge=1, le=WEIGHT_LIMIT)] = WEIGHT_LIMIT  # of the trained network
+    weight_step: Annotated[float, msgspec.Meta(ge=0)] = 0  # of the trained network; 0 keeps all 7 bits
     common_tokens: _Count = 0  # all others get `rare_bytes` each; 0 leaves the table as it is
     rare_bytes: int = 64
 

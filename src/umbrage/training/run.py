@@ -114,10 +114,10 @@ class Run:
         phases, last = self.recipe.phases, self.recipe.phases[-1]
         start, embeddings = self._starts[last.model], self._embeddings(last.model, phases)
         network = load_network(self._result(last))
-        if start.is_exact:
-            TrainingModule(network, Table(embeddings), self._sampler(last), None, last, self.recipe.loss).to(
-                DEVICE
-            ).start_quantising()
+        module = TrainingModule(network, Table(embeddings), self._sampler(last), None, last, self.recipe.loss)
+        module.to(DEVICE).start_quantising()
+        if step := self.recipe.packing.weight_step:
+            module.coarsen(step)
         export_bundle(
             network,
             recipe=self.recipe,

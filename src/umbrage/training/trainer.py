@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from umbrage.detection.outputs import TOXIC
 from umbrage.errors import UmbrageError
+from umbrage.nn.coarsening import coarsen
 from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
 from umbrage.nn.parser import parser_loss
@@ -28,7 +29,7 @@ from umbrage.training.teaching import Teacher
 _CHECKPOINT_EVERY = timedelta(minutes=5)
 _EXIT_WEIGHT = 0.3
 _BIAS_GAIN = 5  # so that a set's bias term settles before the network learns to tell the sets apart
-_RANGE_SAMPLE_ROWS = 128
+_RANGE_SAMPLE_ROWS, _COARSENING_SAMPLE_ROWS = 128, 256
 _SMALL_BATCH_TOKENS = 4096
 
 
@@ -134,9 +135,7 @@ class TrainingModule(lightning.LightningModule):
     @torch.no_grad()
     def start_quantising(self) -> None:
         """Fit the int8 ranges that are not yet fixed, each on inputs that earlier layers have rounded."""
-        rng = Random(0)
-        batch = collate([self._sampler.draw(rng) for _ in range(_RANGE_SAMPLE_ROWS)]).on(self.device)
-        hooks = []
+        batch, hooks = self._sample(_RANGE_SAMPLE_ROWS), []
         for layer in int8_layers(self.network).values():
             layer.quantising = True
             if layer.input_scale == 0:
@@ -144,10 +143,21 @@ class TrainingModule(lightning.LightningModule):
                     layer.register_forward_pre_hook(lambda it, inputs: it.fit_range(inputs[0][batch.mask]))
                 )
         if hooks:
-            self.network.eval()(self.embeddings(batch.ids), batch.mask, distances=batch.distances)
-            self.network.train()
+            self._read(batch)
         for hook in hooks:
             hook.remove()
+
+    def coarsen(self, step: float) -> None:
+        batch = self._sample(_COARSENING_SAMPLE_ROWS)
+        coarsen(self.network, step, lambda: self._read(batch), batch.mask)
+
+    def _sample(self, rows: int) -> Batch:
+        rng = Random(0)
+        return collate([self._sampler.draw(rng) for _ in range(rows)]).on(self.device)
+
+    def _read(self, batch: Batch) -> None:
+        self.network.eval()(self.embeddings(batch.ids), batch.mask, distances=batch.distances)
+        self.network.train()
 
 
 class _Progress(TQDMProgressBar):

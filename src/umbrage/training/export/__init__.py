@@ -13,7 +13,6 @@ from umbrage.corpus.example import Example
 from umbrage.detection.bundle import GROUP_FILE, LANGUAGE_FILE, Bundle, Manifest, ParserName, write_manifest
 from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
-from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
 from umbrage.nn.storage import export_stages
 from umbrage.training.backbones.compression import coarsen_rare_tokens
@@ -88,8 +87,6 @@ def _add_networks(
     own, other = manifest.stage_files, manifest.second_files
     if recipe.exported.second:
         own, other = other, own
-    for layer in int8_layers(trained).values():
-        layer.coarsen(recipe.packing.weight_limit)
     export_stages(trained, [folder / name for name in own])
     if parent:
         _copy(other, parent.folder, folder)
