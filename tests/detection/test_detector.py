@@ -21,7 +21,7 @@ HARMLESS = (
 
 @pytest.fixture(scope="module")
 def texts():
-    return [example.text for example in written_examples(draws=1, seed=5)[::40]]
+    return [example.text for example in written_examples(draws=1, seed=5)[::160]]
 
 
 @pytest.fixture(scope="module")

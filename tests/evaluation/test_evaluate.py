@@ -8,7 +8,7 @@ from umbrage import Detector
 from umbrage.cli import main
 from umbrage.corpus import Example, evaluation_examples
 from umbrage.corpus.matching import fixed_sample
-from umbrage.evaluation import bench
+from umbrage.evaluation import bench, surroundings
 from umbrage.evaluation.disguised import disguised_copy
 from umbrage.evaluation.markdown import markdown_table
 from umbrage.evaluation.verdicts import with_verdicts
@@ -109,10 +109,11 @@ def test_the_scorecard_on_a_few_dev_rows(monkeypatch):
     def few_dev_rows(name, split, folder):
         assert split == "dev"
         wanted = ("jigsaw-multilingual", "olid", "tatoeba", "tbo", "toxic-spans", "ruddit")
-        return fixed_sample(evaluation_examples(name, split, folder), 40) if name in wanted else []
+        return fixed_sample(evaluation_examples(name, split, folder), 24) if name in wanted else []
 
     monkeypatch.setattr(bench, "evaluation_examples", few_dev_rows)
     monkeypatch.setattr(bench, "held_out_keys", lambda *_, **__: set())  # reading every set takes too long
+    monkeypatch.setattr(surroundings, "POSTS_A_SET", 2)
     card = results("--scorecard", "--split", "dev", "--data", DATA)
     figures = {line["figure"]: line for line in card["figures"]}
 

@@ -91,7 +91,7 @@ SECOND = """
 name = "fruit"
 version = "8"
 phases = [{{ name = "tune", model = "second", steps = 40, batch_tokens = 200, learning_rate = 1e-3 }}]
-packing = {{ weight_step = 0.3, common_tokens = 240_000, rare_bytes = 4 }}
+packing = {{ weight_steps = {{ first = 0.3, second = 0.3 }}, common_tokens = 240_000, rare_bytes = 4 }}
 calibration.second_shares = {{ toxic = 1.0 }}
 calibration.fast = {{ exits = [], heads = [] }}
 models.second = {{ bundle = "{bundle}", second = true, pretrained = "{xlmr}", head = "attention" }}

@@ -22,6 +22,7 @@ GROUP_FILE = "groups.safetensors"
 SHIPPED_BUNDLE = Path(__file__).parent.parent / "weights"
 
 ParserName = Literal["parser", "parser.udpipe"]  # a bundle inside this one, or UDPipe's model file
+Role = Literal["first", "second"]  # of a bundle's networks
 Head = Literal["targeted", "target_type", "targets", "spans", "intensity", "groups"]
 # Formats 1 and 2 do not name their outputs.
 _OUTPUTS_BEFORE_FORMAT_3 = (

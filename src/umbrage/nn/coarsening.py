@@ -1,30 +1,20 @@
 """Rounding weights to few values, so that their file zips well, as GPTQ does (Frantar et al. 2023)."""
 
-from collections.abc import Callable
-
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from umbrage.nn.int8 import WEIGHT_LIMIT, Int8Linear, int8_layers
+from umbrage.nn.int8 import WEIGHT_LIMIT, Int8Linear
 
 _DAMPING = 0.05
 _BLOCK = 128
 
 
 @torch.no_grad()
-def coarsen(network: nn.Module, step: float, run_sample: Callable[[], object], mask: Tensor) -> None:
-    """`step` is in root mean squares of a weight's row. `mask` marks the real tokens of the sample."""
-    hooks = [
-        layer.register_forward_pre_hook(lambda it, inputs: _coarsen_layer(it, inputs[0][mask], step))
-        for layer in int8_layers(network).values()
-    ]
-    run_sample()
-    for hook in hooks:
-        hook.remove()
+def coarsen(layer: Int8Linear, sample: Tensor, *, step: float) -> None:
+    """`step` is a share of each row's root mean square. `sample` is [tokens, inputs].
 
-
-def _coarsen_layer(layer: Int8Linear, sample: Tensor, step: float) -> None:
-    """Each column's rounding error is made up for by the columns that are not yet rounded."""
+    Each column's rounding error is made up for by the columns that are not yet rounded.
+    """
     weight, sample = (layer.weight / layer.balance).T.contiguous(), sample.float() * layer.balance
     scale = torch.maximum(step * weight.square().mean(0).sqrt(), weight.abs().amax(0) / WEIGHT_LIMIT)
     products = sample.T @ sample

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from umbrage.detection.bundle import SHIPPED_BUNDLE, Exit, Fast, Sentences
+from umbrage.detection.bundle import SHIPPED_BUNDLE, Exit, Fast, Role, Sentences
 from umbrage.detection.cleaning import Cleaning
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
@@ -98,6 +98,10 @@ class Model(_Section, frozen=True, kw_only=True):
         if bool(self.graph) != bool(self.parser):
             raise ValueError("`graph` and `parser` need each other")
 
+    @property
+    def role(self) -> Role:
+        return "second" if self.second else "first"
+
 
 class Pruning(_Section, frozen=True, kw_only=True):
     heads: int
@@ -170,7 +174,7 @@ class Calibrating(_Section, frozen=True, kw_only=True):
 class Packing(_Section, frozen=True, kw_only=True):
     """How export makes a bundle smaller, at a little cost in accuracy."""
 
-    weight_step: Annotated[float, msgspec.Meta(ge=0)] = 0  # of the trained network; 0 keeps all 7 bits
+    weight_steps: dict[Role, Annotated[float, msgspec.Meta(gt=0)]] = {}  # a network not named keeps 7 bits
     common_tokens: _Count = 0  # all others get `rare_bytes` each; 0 leaves the table as it is
     rare_bytes: int = 64
 

@@ -26,7 +26,7 @@ from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
 from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
-from umbrage.nn.storage import load_network, save_network
+from umbrage.nn.storage import load_network, network_from_bundle, save_network
 from umbrage.nn.table import Table, with_changes
 from umbrage.papers.results import Predict, phase_facts, tf_idf_predictions, write_tested
 from umbrage.training.averaging import AverageWeights
@@ -38,6 +38,7 @@ from umbrage.training.dev_check import KeepBest, dev_auc
 from umbrage.training.export import export_bundle
 from umbrage.training.export.calibration import spread
 from umbrage.training.inference import DEVICE, Trained
+from umbrage.training.quantising import Quantiser
 from umbrage.training.recipe import Augmentation, Phase, Recipe
 from umbrage.training.run_folder import RECIPE_FILE, ROWS_FILE, claim, kept, stored_recipe
 from umbrage.training.teaching import Teacher
@@ -113,13 +114,20 @@ class Run:
     def export(self, destination: Path) -> None:
         phases, last = self.recipe.phases, self.recipe.phases[-1]
         start, embeddings = self._starts[last.model], self._embeddings(last.model, phases)
-        network = load_network(self._result(last))
-        module = TrainingModule(network, Table(embeddings), self._sampler(last), None, last, self.recipe.loss)
-        module.to(DEVICE).start_quantising()
-        if step := self.recipe.packing.weight_step:
-            module.coarsen(step)
+        networks, steps = (
+            {start.model.role: load_network(self._result(last))},
+            self.recipe.packing.weight_steps,
+        )
+        if start.parent and "first" in steps.keys() - networks:
+            networks["first"] = network_from_bundle(start.parent)
+        sampler, table = self._sampler(last), Table(embeddings).to(DEVICE)
+        for role, network in networks.items():
+            quantiser = Quantiser(network.to(DEVICE), table, sampler)
+            quantiser.start()
+            if role in steps:
+                quantiser.coarsen(steps[role])
         export_bundle(
-            network,
+            networks,
             recipe=self.recipe,
             add_vocabulary=partial(start.add_vocabulary, embeddings=embeddings),
             add_parser=partial(_add_parser, start.parser),
@@ -231,8 +239,7 @@ class Run:
         # Exact weights are tested as they are, and rounded only for export.
         packed = phase is recipe.phases[-1] and not start.is_exact
         if packed:
-            module.network = network
-            module.to(DEVICE).start_quantising()
+            Quantiser(network.to(DEVICE), table.to(DEVICE), sampler).start()
         if tuned:
             save_file(
                 {name: tensor.cpu() for name, tensor in table.state_dict().items()}, folder / _TABLE_FILE

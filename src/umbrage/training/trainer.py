@@ -14,22 +14,20 @@ from torch import Tensor, nn
 
 from umbrage.detection.outputs import TOXIC
 from umbrage.errors import UmbrageError
-from umbrage.nn.coarsening import coarsen
-from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
 from umbrage.nn.parser import parser_loss
 from umbrage.nn.pruning import Pruner
 from umbrage.nn.table import Table
-from umbrage.training.data.encoding import Batch, collate
+from umbrage.training.data.encoding import Batch
 from umbrage.training.data.sampling import EpochSampler, WeightedSampler
 from umbrage.training.objective import detail_loss, entity_loss, toxicity_labels, toxicity_loss
+from umbrage.training.quantising import Quantiser
 from umbrage.training.recipe import Loss, Phase
 from umbrage.training.teaching import Teacher
 
 _CHECKPOINT_EVERY = timedelta(minutes=5)
 _EXIT_WEIGHT = 0.3
 _BIAS_GAIN = 5  # so that a set's bias term settles before the network learns to tell the sets apart
-_RANGE_SAMPLE_ROWS, _COARSENING_SAMPLE_ROWS = 128, 256
 _SMALL_BATCH_TOKENS = 4096
 
 
@@ -64,7 +62,7 @@ class TrainingModule(lightning.LightningModule):
 
     def on_train_start(self) -> None:
         if self._phase.rounding:
-            self.start_quantising()
+            Quantiser(self.network, self.embeddings, self._sampler).start()
 
     def training_step(self, batch: Batch) -> Tensor:
         if self.teacher:
@@ -131,33 +129,6 @@ class TrainingModule(lightning.LightningModule):
             return
         # Lightning's own clipping refuses a fused optimiser, for a reason that holds only in fp16.
         nn.utils.clip_grad_norm_([p for group in optimizer.param_groups for p in group["params"]], 1.0)
-
-    @torch.no_grad()
-    def start_quantising(self) -> None:
-        """Fit the int8 ranges that are not yet fixed, each on inputs that earlier layers have rounded."""
-        batch, hooks = self._sample(_RANGE_SAMPLE_ROWS), []
-        for layer in int8_layers(self.network).values():
-            layer.quantising = True
-            if layer.input_scale == 0:
-                hooks.append(
-                    layer.register_forward_pre_hook(lambda it, inputs: it.fit_range(inputs[0][batch.mask]))
-                )
-        if hooks:
-            self._read(batch)
-        for hook in hooks:
-            hook.remove()
-
-    def coarsen(self, step: float) -> None:
-        batch = self._sample(_COARSENING_SAMPLE_ROWS)
-        coarsen(self.network, step, lambda: self._read(batch), batch.mask)
-
-    def _sample(self, rows: int) -> Batch:
-        rng = Random(0)
-        return collate([self._sampler.draw(rng) for _ in range(rows)]).on(self.device)
-
-    def _read(self, batch: Batch) -> None:
-        self.network.eval()(self.embeddings(batch.ids), batch.mask, distances=batch.distances)
-        self.network.train()
 
 
 class _Progress(TQDMProgressBar):

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,7 +10,15 @@ import torch
 from msgspec.structs import replace
 
 from umbrage.corpus.example import Example
-from umbrage.detection.bundle import GROUP_FILE, LANGUAGE_FILE, Bundle, Manifest, ParserName, write_manifest
+from umbrage.detection.bundle import (
+    GROUP_FILE,
+    LANGUAGE_FILE,
+    Bundle,
+    Manifest,
+    ParserName,
+    Role,
+    write_manifest,
+)
 from umbrage.detection.embeddings import EMBEDDING_FILES
 from umbrage.detection.tokenizer import TOKENIZER_FILE
 from umbrage.nn.network import Network
@@ -31,7 +39,7 @@ def copy_vocabulary(source: Path, destination: Path) -> None:
 
 
 def export_bundle(
-    network: Network,
+    networks: Mapping[Role, Network],
     *,
     recipe: Recipe,
     add_vocabulary: Callable[[Path], None],
@@ -41,9 +49,10 @@ def export_bundle(
     dev: Sequence[Example],
     destination: Path,
 ) -> None:
-    """`parent` is the bundle that training started from. The destination appears whole or not at all.
+    """`parent` is the bundle that training started from. It gives the network that `networks` may lack.
 
-    The two functions write their files to the folder that they are given.
+    The two functions write their files to the folder that they are given. The destination appears whole or
+    not at all.
     """
     destination.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=destination.parent, prefix=".export-") as scratch:
@@ -54,10 +63,11 @@ def export_bundle(
             torch.manual_seed(recipe.seed)
             is_rare = rare_tokens(train, folder, common=common)
             coarsen_rare_tokens(folder, is_rare, bytes_per_token=recipe.packing.rare_bytes)
-        manifest = new_manifest(network.shape, recipe, parent.manifest if parent else None, train)
+        trained = networks[recipe.exported.role].shape
+        manifest = new_manifest(trained, recipe, parent.manifest if parent else None, train)
         manifest = replace(_with_guessers(manifest, recipe, parent, train, folder), parser=add_parser(folder))
         log.info("Exporting to ONNX")
-        _add_networks(network, manifest, recipe, parent, folder)
+        _add_networks(networks, manifest, parent, folder)
         if not manifest.is_parser:
             log.info("Calibrating on %s dev rows", f"{len(dev):,}")
             manifest = calibrated(Bundle(folder, manifest), dev, recipe.calibration)
@@ -82,14 +92,14 @@ def _with_guessers(
 
 
 def _add_networks(
-    trained: Network, manifest: Manifest, recipe: Recipe, parent: Bundle | None, folder: Path
+    networks: Mapping[Role, Network], manifest: Manifest, parent: Bundle | None, folder: Path
 ) -> None:
-    own, other = manifest.stage_files, manifest.second_files
-    if recipe.exported.second:
-        own, other = other, own
-    export_stages(trained, [folder / name for name in own])
-    if parent:
-        _copy(other, parent.folder, folder)
+    files: dict[Role, list[str]] = {"first": manifest.stage_files, "second": manifest.second_files}
+    for role, names in files.items():
+        if role in networks:
+            export_stages(networks[role], [folder / name for name in names])
+        elif parent:
+            _copy(names, parent.folder, folder)
 
 
 def _copy(names: Iterable[str], source: Path, destination: Path) -> None:

@@ -25,6 +25,8 @@ def new_manifest(
         manifest = replace(parent, second=_second(trained, recipe, parent))
     else:
         manifest = _of_first_network(trained, recipe, parent, train)
+    if "first" in recipe.packing.weight_steps:  # it is exported anew, in today's columns
+        manifest = replace(manifest, outputs=TEXT_NAMES)
     settings, rows = recipe.calibration, Counter(example.source for example in train)
     if second := manifest.second:
         exits, shares = settings.second_exits or second.exits, settings.second_shares or second.shares
