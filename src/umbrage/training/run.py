@@ -114,10 +114,8 @@ class Run:
     def export(self, destination: Path) -> None:
         phases, last = self.recipe.phases, self.recipe.phases[-1]
         start, embeddings = self._starts[last.model], self._embeddings(last.model, phases)
-        networks, steps = (
-            {start.model.role: load_network(self._result(last))},
-            self.recipe.packing.weight_steps,
-        )
+        networks = {start.model.role: load_network(self._result(last))}
+        steps = self.recipe.packing.weight_steps
         if start.parent and "first" in steps.keys() - networks:
             networks["first"] = network_from_bundle(start.parent)
         sampler, table = self._sampler(last), Table(embeddings).to(DEVICE)

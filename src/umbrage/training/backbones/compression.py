@@ -40,7 +40,9 @@ def coarsen_rare_tokens(folder: Path, is_rare: NDArray[np.bool_], *, bytes_per_t
     remainders /= arrays["scales"][rare, None]
     codebooks, codes = _product_quantised(torch.from_numpy(remainders), bytes_per_token)
     common = np.hstack([np.load(folder / name) for name in CODE_FILES])[~is_rare]
-    _write(folder, arrays | {"is_rare": is_rare, "rare_codebooks": codebooks}, [common, codes])
+    _write(
+        folder, arrays | {"is_rare": is_rare, "rare_codebooks": codebooks.astype(np.float16)}, [common, codes]
+    )
 
 
 def _product_quantised(vectors: Tensor, size: int) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
