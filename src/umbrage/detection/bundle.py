@@ -49,6 +49,8 @@ class Exit(msgspec.Struct, frozen=True):
     clean_below: float
     toxic_above: float
     keep: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1.0  # the share of tokens that go on
+    # Hate, threats and the like can look harmless at first. While one has a higher logit, none is settled.
+    grave_above: float = 1e9
 
 
 class CategoryScale(msgspec.Struct, frozen=True):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from umbrage.detection.bundle import Exit, Manifest
 from umbrage.detection.engine import Distances, Engine, Floats, Mask, Stage, States
 from umbrage.detection.outputs import (
+    GRAVE,
     PRIORITY,
     SELF_HARM,
     TEXT_NAMES,
@@ -88,7 +89,8 @@ def run_stages(
             tokens[running[:, None], written] = token_logits[0][..., :TOKEN_OUTPUTS]
         if bounds is None:
             break
-        settled[running] |= (toxic < bounds.clean_below) | (toxic > bounds.toxic_above)
+        is_clear = (toxic < bounds.clean_below) | (toxic > bounds.toxic_above)
+        settled[running] |= is_clear & (logits[:, GRAVE].max(1) <= bounds.grave_above)
         finished = settled[running]
         if details:
             finished &= bool(token_logits) and np.maximum(toxic, logits[:, SELF_HARM]) < bounds.clean_below

@@ -18,6 +18,7 @@ def _columns(names: tuple[str, ...]) -> slice:
 TOXIC = column("toxic")
 CATEGORY = _columns(CATEGORIES)
 SELF_HARM = column("self_harm")
+GRAVE = [column(name) for name in ("threat", "identity_attack", "sexual_explicit", "self_harm")]
 TARGETED = column("targeted")
 TARGET_TYPE = _columns(TARGET_TYPES)
 INTENSITY = column("intensity")

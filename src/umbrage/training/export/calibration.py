@@ -187,7 +187,10 @@ class _Calibrator:
 
     def _read_set(self, name: str) -> list[Reading]:
         texts = [example.text for example in self._sets[name]]
-        return list(self._reader.read(texts, details=True, sentences_from=-np.inf))
+        passage_sets = (self._settings.span_sets, self._settings.target_sets)
+        # Sentences double the time, and only passages need them.
+        by_sentence = any(not names or name in names for names in passage_sets)
+        return list(self._reader.read(texts, details=True, sentences_from=-np.inf if by_sentence else np.inf))
 
     def _labelled(self, names: list[str], label: str) -> list[list[tuple[Example, Reading]]]:
         return self._rows(names, lambda example: getattr(example, label) is not None)
