@@ -80,11 +80,20 @@ class Sentences(msgspec.Struct, frozen=True):
         return tokens >= self.from_tokens
 
 
+class OnGroups(msgspec.Struct, frozen=True, kw_only=True):
+    """A few words about an identity group can be hate however mild they look, so no exit settles them."""
+
+    most_tokens: int
+    named_above: float  # a logit of the group guesser
+    share: Annotated[float, msgspec.Meta(ge=0, le=1)]  # the second network's part in their toxicity
+
+
 class Second(msgspec.Struct, frozen=True, kw_only=True):
     """A second, slower network over the same table. It reads what the first one's exits leave unsettled."""
 
     shares: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1)]]  # by output: its part in the logit
     exits: list[Exit]
+    on_groups: OnGroups | None = None
     outputs: tuple[str, ...]
     network: dict[str, Any]
 

@@ -21,12 +21,13 @@ from umbrage.detection.outputs import (
 from umbrage.detection.token_pruning import kept_count
 
 Counts = NDArray[np.intp]
+Rows = NDArray[np.bool_]  # true for some of a batch's rows
 
 
 class Opinion(NamedTuple):
     text: Floats  # [rows, TEXT_OUTPUTS]
     tokens: Floats  # [rows, tokens, TOKEN_OUTPUTS]
-    settled: NDArray[np.bool_]  # by row: whether an exit gave its toxicity
+    settled: Rows  # an exit gave their toxicity
     finishers: Counts  # the rows that the last stage read
 
 
@@ -40,19 +41,20 @@ class Cascade:
         )
 
     def logits(
-        self, vectors: States, lengths: Counts, distances: Distances | None, *, details: bool
+        self, vectors: States, lengths: Counts, distances: Distances | None, on_groups: Rows, *, details: bool
     ) -> tuple[Floats, Floats]:
         """Text and token logits. Without `details`, only the toxicity is meant for use."""
         text, tokens, settled, asked = run_stages(
-            self._engine.first, self._exits, vectors, lengths, distances, details=details
+            self._engine.first, self._exits, vectors, lengths, distances, details=details, held=on_groups
         )
         if self._second and len(asked):
-            second = run_stages(
-                self._engine.second, self._second.exits, vectors[asked], lengths[asked], details=details
-            )
-            change = self._text_shares * (second.text - text[asked])
-            change[settled[asked], TOXIC] = 0
-            text[asked] += change
+            stages, exits, held = self._engine.second, self._second.exits, on_groups[asked]
+            second = run_stages(stages, exits, vectors[asked], lengths[asked], details=details, held=held)
+            shares = np.tile(self._text_shares, (len(asked), 1))
+            shares[settled[asked], TOXIC] = 0
+            if self._second.on_groups:
+                shares[held, TOXIC] = self._second.on_groups.share
+            text[asked] += shares * (second.text - text[asked])
             tokens[asked] += self._token_shares * (second.tokens - tokens[asked])
         return text, tokens
 
@@ -65,12 +67,13 @@ def run_stages(
     distances: Distances | None = None,
     *,
     details: bool,
+    held: Rows | None = None,
 ) -> Opinion:
     """One network's logits for windows of these lengths, each from the last stage that read it.
 
     A clear window keeps the toxicity logit of the stage that settled it, even if it goes on for its details.
     So its score is the same whatever else was asked for. With `details`, a window stops early only where it
-    is harmless and the exit gives every output, which those of format 1 do not.
+    is harmless and the exit gives every output, which those of format 1 do not. `held` rows never stop.
     """
     rows, length, _ = vectors.shape
     text = np.empty((rows, TEXT_OUTPUTS), np.float32)
@@ -90,6 +93,8 @@ def run_stages(
         if bounds is None:
             break
         is_clear = (toxic < bounds.clean_below) | (toxic > bounds.toxic_above)
+        if held is not None:
+            is_clear &= ~held[running]
         settled[running] |= is_clear & (logits[:, GRAVE].max(1) <= bounds.grave_above)
         finished = settled[running]
         if details:

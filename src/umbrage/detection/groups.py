@@ -1,4 +1,4 @@
-"""Which identity groups a hateful passage is about, from its tokens' vectors.
+"""Which identity groups a passage is about, from its tokens' vectors.
 
 The network says whether there is hate. A word or two then decide the group, so a small model does for that.
 """
@@ -26,5 +26,6 @@ class GroupGuesser:
     def logits(self, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
         """[tokens, width], with the start and end marks, to one logit for each of the manifest's groups."""
         arrays = self._arrays
-        features = (token_pairs(vectors) @ arrays["words.weight"].T + arrays["words.bias"]).max(0).clip(min=0)
+        words = np.vecdot(arrays["words.weight"][:, None], token_pairs(vectors))  # `@` would start threads
+        features = (words.max(1) + arrays["words.bias"]).clip(min=0)
         return arrays["groups.weight"] @ features + arrays["groups.bias"]

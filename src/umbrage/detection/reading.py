@@ -110,9 +110,17 @@ class Reader:
 
     def group_logits(self, reading: Reading, window: Window) -> Floats:
         """Apart from `read`, since only hateful windows need them."""
+        return self._group_logits(self.tokenizer.framed(reading.tokens.ids[window.place]))
+
+    def _group_logits(self, ids: list[int]) -> Floats:
         assert self._groups, "the bundle has no groups"
-        ids = self.tokenizer.framed(reading.tokens.ids[window.place])
         return self._groups.logits(self._engine.table.lookup(np.array(ids)))
+
+    def _is_on_groups(self, ids: list[int]) -> bool:
+        rule = self._manifest.second and self._manifest.second.on_groups
+        if not (rule and self._groups) or len(ids) - 2 > rule.most_tokens:
+            return False
+        return bool(self._group_logits(ids).max() > rule.named_above)
 
     def _read_chunk(self, chunk: list[str], details: bool, sentences_from: float) -> list[Reading]:
         size, overlap = self._manifest.window, self._manifest.window_overlap
@@ -171,7 +179,8 @@ class Reader:
             if each.distances
         ]
         distances = np.array(squares) if squares else None
-        text, tokens = self._cascade.logits(vectors, lengths, distances, details=details)
+        on_groups = np.array([self._is_on_groups(each.ids) for each in batch])
+        text, tokens = self._cascade.logits(vectors, lengths, distances, on_groups, details=details)
         if not details:
             return [Window(each.place, logits, None, None) for each, logits in zip(batch, text, strict=True)]
         places = np.arange(longest)

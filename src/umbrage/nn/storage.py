@@ -23,9 +23,8 @@ from umbrage.nn.heads import Shortcut
 from umbrage.nn.int8 import pack
 from umbrage.nn.network import POSITIONS, Network, Shape
 
-_TEXT_OUTPUT = re.compile(
-    r"stages\.\d+\.head(?:\.shortcut)?\.text(?:\.2)?\.(?P<part>weight|bias)"
-)  # each head's last layer
+# Each head's last layer.
+TEXT_OUTPUT = re.compile(r"stages\.\d+\.head(?:\.shortcut)?\.text(?:\.2)?\.(?P<part>weight|bias)")
 _UNLEARNT_LOGIT = -3.0
 
 
@@ -107,7 +106,7 @@ def _rearrange_text_outputs(state: dict[str, Tensor], stored: Sequence[str]) -> 
     """Put a bundle's text outputs in today's columns. Those that it lacks start out as a steady "no"."""
     columns = [column(name) for name in stored]
     for key, tensor in state.items():
-        if match := _TEXT_OUTPUT.fullmatch(key):
+        if match := TEXT_OUTPUT.fullmatch(key):
             unlearnt = _UNLEARNT_LOGIT if match["part"] == "bias" else 0.0
             state[key] = torch.full((TEXT_OUTPUTS, *tensor.shape[1:]), unlearnt)
             state[key][columns] = tensor

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from umbrage.detection.bundle import SHIPPED_BUNDLE, Exit, Fast, Role, Sentences
+from umbrage.detection.bundle import SHIPPED_BUNDLE, Exit, Fast, OnGroups, Role, Sentences
 from umbrage.detection.cleaning import Cleaning
 from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
@@ -168,7 +168,15 @@ class Calibrating(_Section, frozen=True, kw_only=True):
     exits: list[Exit] = []  # one for each of the model's; empty means its bundle's, or no early stop
     second_exits: list[Exit] = []  # the same for a second network
     second_shares: dict[str, float] = {}  # its part in each output; empty means its bundle's
+    second_on_groups: OnGroups | None = None  # None means its bundle's, if that has one
     fast: Fast | None = None  # None means its bundle's, if that has one
+
+
+class Blend(_Section, frozen=True, kw_only=True):
+    """Export moves the first network part of the way back to an earlier one that it was trained from."""
+
+    bundle: str
+    share: Annotated[float, msgspec.Meta(gt=0, lt=1)]
 
 
 class Packing(_Section, frozen=True, kw_only=True):
@@ -193,6 +201,7 @@ class Recipe(_Section, frozen=True, kw_only=True):
     phases: list[Phase] = []
     tf_idf: bool = False  # logistic regression, in place of models and phases
     calibration: Calibrating = Calibrating()
+    blend: Blend | None = None
     packing: Packing = Packing()
     tests: list[Test] = []
     results: str | None = None  # the folder for the tests' results; the default is the run's
@@ -216,6 +225,10 @@ class Recipe(_Section, frozen=True, kw_only=True):
     @property
     def exported(self) -> Model:
         return self.models[self.phases[-1].model]
+
+    @property
+    def changes_first_at_export(self) -> bool:
+        return bool(self.blend) or "first" in self.packing.weight_steps
 
     def named_sets(self) -> dict[str, Iterable[str]]:
         """Every key that picks out sets of the data, with the names that it gives."""

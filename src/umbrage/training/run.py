@@ -17,7 +17,7 @@ from torch import Tensor
 
 from umbrage.corpus.example import Example
 from umbrage.detection.batching import Workers
-from umbrage.detection.bundle import ParserName
+from umbrage.detection.bundle import Bundle, ParserName
 from umbrage.detection.engine import OnnxEngine
 from umbrage.detection.syntax.network_parser import open_parser
 from umbrage.detection.syntax.trees import Parser, Tree
@@ -36,10 +36,11 @@ from umbrage.training.data.examples import check_named_sets
 from umbrage.training.data.sampling import EpochSampler, WeightedSampler
 from umbrage.training.dev_check import KeepBest, dev_auc
 from umbrage.training.export import export_bundle
+from umbrage.training.export.blending import move_toward
 from umbrage.training.export.calibration import spread
 from umbrage.training.inference import DEVICE, Trained
 from umbrage.training.quantising import Quantiser
-from umbrage.training.recipe import Augmentation, Phase, Recipe
+from umbrage.training.recipe import Augmentation, Phase, Recipe, bundle_folder
 from umbrage.training.run_folder import RECIPE_FILE, ROWS_FILE, claim, kept, stored_recipe
 from umbrage.training.teaching import Teacher
 from umbrage.training.trainer import TrainingModule, train
@@ -116,8 +117,10 @@ class Run:
         start, embeddings = self._starts[last.model], self._embeddings(last.model, phases)
         networks = {start.model.role: load_network(self._result(last))}
         steps = self.recipe.packing.weight_steps
-        if start.parent and "first" in steps.keys() - networks:
+        if start.parent and "first" not in networks and self.recipe.changes_first_at_export:
             networks["first"] = network_from_bundle(start.parent)
+        if blend := self.recipe.blend:
+            move_toward(networks["first"], Bundle.open(bundle_folder(blend.bundle)), blend.share)
         sampler, table = self._sampler(last), Table(embeddings).to(DEVICE)
         for role, network in networks.items():
             quantiser = Quantiser(network.to(DEVICE), table, sampler)

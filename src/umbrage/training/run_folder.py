@@ -15,6 +15,7 @@ from umbrage.training.recipe import Recipe
 Value = TypeVar("Value")
 
 RECIPE_FILE, ROWS_FILE, _CHECKSUMS_FILE = "recipe.json", "examples.msgpack", "data-checksums.msgpack"
+_EXPORT_KEYS = ("name", "version", "calibration", "blend", "packing", "results")
 
 
 def claim(folder: Path, recipe: Recipe) -> None:
@@ -22,7 +23,7 @@ def claim(folder: Path, recipe: Recipe) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / RECIPE_FILE).exists():
         (folder / RECIPE_FILE).write_bytes(msgspec.json.encode(recipe))
-    free = {key: getattr(recipe, key) for key in ("name", "version", "calibration", "packing", "results")}
+    free = {key: getattr(recipe, key) for key in _EXPORT_KEYS}
     if replace(stored_recipe(folder), **free) != recipe:
         raise UmbrageError(f"{folder} holds a run of another recipe. Name another folder with --run.")
     _check_data_files(folder, recipe)

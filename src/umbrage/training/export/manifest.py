@@ -25,12 +25,13 @@ def new_manifest(
         manifest = replace(parent, second=_second(trained, recipe, parent))
     else:
         manifest = _of_first_network(trained, recipe, parent, train)
-    if "first" in recipe.packing.weight_steps:  # it is exported anew, in today's columns
+    if recipe.changes_first_at_export:  # it is exported anew, in today's columns
         manifest = replace(manifest, outputs=TEXT_NAMES)
     settings, rows = recipe.calibration, Counter(example.source for example in train)
     if second := manifest.second:
         exits, shares = settings.second_exits or second.exits, settings.second_shares or second.shares
-        second = replace(second, exits=exits, shares=shares)
+        on_groups = settings.second_on_groups or second.on_groups
+        second = replace(second, exits=exits, shares=shares, on_groups=on_groups)
     return replace(
         manifest,
         format_version=FORMAT_VERSION,
