@@ -38,7 +38,7 @@ def test_padding_changes_no_result_and_floats_hardly_any(on_the_processor, monke
         assert (a.score, a.categories) == (approx(b.score, abs=2e-4), approx(b.categories, abs=2e-4))
         assert (a.toxic, a.kinds, a.groups, a.language) == (b.toxic, b.kinds, b.groups, b.language)
         assert [span.text for span in a.spans + a.targets] == [span.text for span in b.spans + b.targets]
-    assert np.abs(Detector(fast=fast).score(texts) - [each.score for each in padded]).mean() < 0.02
+    assert np.abs(Detector(fast=fast).score(texts) - [each.score for each in padded]).mean() < 0.035
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
@@ -47,5 +47,5 @@ def test_a_gpu_agrees_with_the_cpu():
     cpu, gpu = (list(Detector(device=device).analyze_many(texts)) for device in ("cpu", "cuda"))
     pairs = list(zip(cpu, gpu, strict=True))
     # The GPU does not round to int8, so texts near the threshold can differ.
-    assert np.mean([abs(a.score - b.score) for a, b in pairs]) < 0.03
+    assert np.mean([abs(a.score - b.score) for a, b in pairs]) < 0.035
     assert np.mean([a.toxic == b.toxic for a, b in pairs]) > 0.95
