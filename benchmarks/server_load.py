@@ -136,14 +136,14 @@ async def silent_row(server: Server) -> Row:
 
 
 def slow_workbook() -> bytes:
-    """Within every limit of an upload, but with five million cells."""
+    """Within every limit of an upload, but with three million cells."""
     book, template, workbook = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
     book.active.append(["text", *(f"column {number}" for number in range(100))])
     book.save(template)
     row = b'<row><c t="inlineStr"><is><t>Thank you.</t></is></c>' + b"<c><v>1</v></c>" * 100 + b"</row>"
     with zipfile.ZipFile(template) as old, zipfile.ZipFile(workbook, "w", zipfile.ZIP_DEFLATED) as new:
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</sheetData>", row * 50_000 + b"</sheetData>"))
+            new.writestr(name, old.read(name).replace(b"</sheetData>", row * 30_000 + b"</sheetData>"))
     return workbook.getvalue()
 
 

@@ -42,8 +42,8 @@ def main(data, saved, model, device, fasttext):
         "analyze_many": lambda texts: deque(detector.analyze_many(texts), 0),
         "fast score": Detector(model, device=device, fast=True).score,
     }
-    posts = workloads["posts, 5% toxic"]
-    detector.score(posts[:500])
+    for method in ours.values():  # a warm-up, as the peers have
+        method(workloads["posts, 5% toxic"][:500])
 
     columns = [f"{name}, texts/s" for name in (*peers, *ours)] + [f"{a} ÷ {b}" for a in ours for b in ratios]
     print("| Texts |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
