@@ -107,5 +107,6 @@ def test_a_translation_takes_the_score_of_its_english_side(detector):
         Example("alone", "plain"),
         labelled,
     ]
-    kept, pair = with_english_opinions(rows, detector)
+    alone, kept, pair = with_english_opinions(rows, detector)
+    assert not alone.is_labelled
     assert kept == labelled and pair.toxic and pair.toxic_share == detector.analyze(insult).score

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from umbrage.nn.int8 import WEIGHT_LIMIT, Int8Linear
+from umbrage.nn.int8 import WEIGHT_LIMIT, Int8Linear, row_scales
 
 _DAMPING = 0.05
 _BLOCK = 128
@@ -16,7 +16,7 @@ def coarsen(layer: Int8Linear, sample: Tensor, *, step: float) -> None:
     Each column's rounding error is made up for by the columns that are not yet rounded.
     """
     weight, sample = (layer.weight / layer.balance).T.contiguous(), sample.float() * layer.balance
-    scale = torch.maximum(step * weight.square().mean(0).sqrt(), weight.abs().amax(0) / WEIGHT_LIMIT)
+    scale = row_scales(weight.T, step)[:, 0]
     products = sample.T @ sample
     products.diagonal().add_(_DAMPING * products.diagonal().mean() + 1e-6)
     spread = torch.linalg.cholesky(torch.cholesky_inverse(torch.linalg.cholesky(products)), upper=True)

@@ -25,7 +25,9 @@ class Int8Linear(nn.Linear):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__(inputs, outputs)
         self.quantising = False  # whether the forward pass rounds as the int8 kernel will
-        self.coarse_scale: Tensor | None = None  # set for export by `coarsening`
+        self.step = 0.0  # between rounded weights, as a share of their row's root mean square
+        self.coarse_scale: Tensor | None = None  # set for export, in place of the step
+        self.stored_scale: Tensor | None = None  # that of the packed layer that it was loaded from
         self.register_buffer("balance", torch.ones(inputs))
         self.register_buffer("input_scale", torch.zeros(()))  # 0 until `fit_range`
         self.register_buffer("input_zero", torch.zeros((), dtype=torch.int32))
@@ -65,15 +67,22 @@ class Int8Linear(nn.Linear):
         """The balanced weight in whole numbers, and the scale of each of its rows."""
         weight, scale = self.weight.detach() / self.balance, self.coarse_scale
         if scale is None:
-            scale = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / WEIGHT_LIMIT
+            scale = row_scales(weight, self.step)
         return (weight / scale).round(), scale
 
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
         """Accept the state of a `PackedLinear` too: this is the way back from a bundle."""
         if prefix + "codes" in state:
-            weight = state.pop(prefix + "codes") * state.pop(prefix + "weight_scale")
-            state[prefix + "weight"] = weight.T * state[prefix + "balance"]
+            self.stored_scale = state.pop(prefix + "weight_scale")[:, None]
+            weight = state.pop(prefix + "codes").T * self.stored_scale
+            state[prefix + "weight"] = weight * state[prefix + "balance"]
         super()._load_from_state_dict(state, prefix, *args)
+
+
+def row_scales(weight: Tensor, step: float) -> Tensor:
+    """[rows, 1]: `step` times each row's root mean square, or more if its largest weight would not fit."""
+    finest = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / WEIGHT_LIMIT
+    return torch.maximum(step * weight.square().mean(1, keepdim=True).sqrt(), finest)
 
 
 class PackedLinear(nn.Module):

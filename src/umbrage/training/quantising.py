@@ -32,14 +32,24 @@ class Quantiser:
         if unfitted := [layer for layer in layers if layer.input_scale == 0]:
             self._fit(unfitted, Int8Linear.fit_range, self._sample(_RANGE_ROWS))
 
-    @torch.no_grad()
+    def keep_coarse(self) -> None:
+        """For a network that was trained and stored with coarse weights: export those very codes."""
+        self._shorten_floats()
+        for layer in int8_layers(self._network).values():
+            assert layer.stored_scale is not None
+            layer.coarse_scale = layer.stored_scale.to(layer.weight.device)
+
     def coarsen(self, step: float) -> None:
-        for weight in self._network.parameters():
-            weight.copy_(weight.half())  # those that stay floats then zip to little more than half
+        self._shorten_floats()
         batch, cut = self._sample(_COARSENING_ROWS), slice(_COARSENING_TOKENS)
         distances = None if batch.distances is None else batch.distances[:, cut, cut]
         batch = batch._replace(ids=batch.ids[:, cut], mask=batch.mask[:, cut], distances=distances)
         self._fit(list(int8_layers(self._network).values()), partial(coarsen, step=step), batch)
+
+    @torch.no_grad()
+    def _shorten_floats(self) -> None:
+        for weight in self._network.parameters():
+            weight.copy_(weight.half())  # those that stay floats then zip to little more than half
 
     def _sample(self, rows: int) -> Batch:
         rng = Random(0)

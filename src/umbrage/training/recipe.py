@@ -34,6 +34,7 @@ class Data(_Section, frozen=True, kw_only=True):
     upsample: bool = False  # repeat the rarer class until the two are equal
     written_draws: int = 0
     translations_by: str | None = None  # a bundle, or "shipped": unlabelled pairs take its English score
+    unlabelled: bool = False  # also read rows with no label; only a phase with a teacher draws them
     size_exponent: float = 1.0  # a set is drawn in proportion to its rows to this power
     weights: dict[str, float] = {}
     toxic_share: float | None = None  # each set's classes are moved half-way to this share
@@ -49,6 +50,7 @@ class Augmentation(_Section, frozen=True, kw_only=True):
     context: float = 0.0
     emoji: float = 0.0
     joined: float = 0.0  # of short texts: the spaces go, as in a username
+    romanised: float = 0.0  # of texts in the scripts of South Asia
     unlabelled: float = 0.0  # cut, and given other words, for a teacher to label
 
 
@@ -60,6 +62,7 @@ class Loss(_Section, frozen=True, kw_only=True):
     hierarchy: float = 1.0
     tokens: float = 1.0
     intensity: float = 25.0
+    exits: float = 0.3  # each exit's weight, where the last stage has 1
 
 
 class Model(_Section, frozen=True, kw_only=True):
@@ -134,6 +137,7 @@ class Phase(_Section, frozen=True, kw_only=True):
     dropout: float = 0.0
     frozen_layers: _Count = 0  # the lowest so many do not learn, which saves time
     rounding: bool = False  # train with int8 rounding in place
+    weight_step: Annotated[float, msgspec.Meta(ge=0)] = 0  # coarser rounding, as in `Packing`; 0 for 7 bits
     keep: list[float] = []  # for each exit, about what share of the tokens goes on
     weights: dict[str, float] = {}  # in place of those of [data]
     dev_rows: int = 500  # from each set, for the checks
@@ -149,6 +153,8 @@ class Phase(_Section, frozen=True, kw_only=True):
             raise ValueError("`checks` needs `dev_rows`, and does not go with `pruning`")
         if self.average_last and (self.pruning or self.checks):
             raise ValueError("`average_last` goes with neither `pruning` nor `checks`")
+        if self.weight_step and not self.rounding:
+            raise ValueError("`weight_step` needs `rounding`")
 
 
 class Calibrating(_Section, frozen=True, kw_only=True):
@@ -215,16 +221,21 @@ class Recipe(_Section, frozen=True, kw_only=True):
             raise ValueError("give at least one phase, and each its own name")
         for phase in self.phases:
             self._check(phase)
-        last = self.exported
-        key = "second_exits" if last.second else "exits"
-        if last.pretrained and len(getattr(self.calibration, key)) not in (0, len(last.exits)):
-            raise ValueError(
-                f"calibration.{key} needs {len(last.exits)} entries, one for each of the model's"
-            )
+        if self.blend and "first" in self.exported and self.exported["first"].weight_step:
+            raise ValueError("`blend` would undo `weight_step`. Use packing.weight_steps in its place")
+        for model in (self.models[phase.model] for phase in self.exported.values()):
+            key = "second_exits" if model.second else "exits"
+            if model.pretrained and len(getattr(self.calibration, key)) not in (0, len(model.exits)):
+                raise ValueError(
+                    f"calibration.{key} needs {len(model.exits)} entries, one for each of the model's"
+                )
 
     @property
-    def exported(self) -> Model:
-        return self.models[self.phases[-1].model]
+    def exported(self) -> dict[Role, Phase]:
+        """The last phase, and the last one that trains the other network of the same bundle."""
+        bundle = self.models[self.phases[-1].model].bundle
+        phases = [each for each in self.phases if bundle and self.models[each.model].bundle == bundle]
+        return {self.models[phase.model].role: phase for phase in phases or self.phases[-1:]}
 
     @property
     def changes_first_at_export(self) -> bool:
@@ -244,8 +255,8 @@ class Recipe(_Section, frozen=True, kw_only=True):
             if model not in self.models:
                 raise ValueError(f"phase {phase.name!r} names the model {model!r}, which is not in [models]")
         teacher = phase.teacher and self.models[phase.teacher.model]
-        if teacher and (teacher.graph or teacher.head != "capsules"):
-            raise ValueError("a teacher needs the capsule head, and no graph")
+        if teacher and (teacher.graph or teacher.head not in ("capsules", "attention")):
+            raise ValueError("a teacher needs the capsule or the attention head, and no graph")
         data = self.data
         if phase.batch_tokens and (data.upsample or self.models[phase.model].embeddings == "tuned"):
             raise ValueError("`upsample` and tuned embeddings need `batch_rows`")

@@ -115,7 +115,8 @@ class Run:
     def export(self, destination: Path) -> None:
         phases, last = self.recipe.phases, self.recipe.phases[-1]
         start, embeddings = self._starts[last.model], self._embeddings(last.model, phases)
-        networks = {start.model.role: load_network(self._result(last))}
+        exported = self.recipe.exported
+        networks = {role: load_network(self._result(phase)) for role, phase in exported.items()}
         steps = self.recipe.packing.weight_steps
         if start.parent and "first" not in networks and self.recipe.changes_first_at_export:
             networks["first"] = network_from_bundle(start.parent)
@@ -127,6 +128,8 @@ class Run:
             quantiser.start()
             if role in steps:
                 quantiser.coarsen(steps[role])
+            elif role in exported and exported[role].weight_step:
+                quantiser.keep_coarse()
         export_bundle(
             networks,
             recipe=self.recipe,
@@ -185,7 +188,8 @@ class Run:
 
     def _sampler(self, phase: Phase) -> WeightedSampler | EpochSampler:
         kind = EpochSampler if phase.batch_rows else WeightedSampler
-        return kind(self._train_examples, self._encoder(phase.model), self.recipe, phase)
+        examples = [each for each in self._train_examples if phase.teacher or each.is_labelled]
+        return kind(examples, self._encoder(phase.model), self.recipe, phase)
 
     def _result(self, phase: Phase, name: str = NETWORK_FILE) -> Path:
         return self.folder / "phases" / phase.name / name
@@ -238,7 +242,7 @@ class Run:
         network = train(module, steps=phase.steps, folder=folder, callbacks=callbacks)
 
         # Exact weights are tested as they are, and rounded only for export.
-        packed = phase is recipe.phases[-1] and not start.is_exact
+        packed = phase in recipe.exported.values() and bool(phase.weight_step or not start.is_exact)
         if packed:
             Quantiser(network.to(DEVICE), table.to(DEVICE), sampler).start()
         if tuned:

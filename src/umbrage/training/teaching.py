@@ -51,7 +51,8 @@ class Teacher(nn.Module):
             assert opinion.tokens is not None
             text = opinion.text.sigmoid()
             text[:, outputs.TARGET_TYPE] = opinion.text[:, outputs.TARGET_TYPE].softmax(1)
-            tokens = opinion.tokens.sigmoid().masked_fill(~batch.mask[..., None], torch.nan)
+            tokens = opinion.tokens[..., : outputs.TOKEN_OUTPUTS].sigmoid()
+            tokens = tokens.masked_fill(~batch.mask[..., None], torch.nan)
         toxic, losses = text[:, outputs.TOXIC], []
         for stage, bridge, layer in zip(stages, self.bridges, self._own_layers, strict=True):
             logits = stage.text[:, outputs.TOXIC]

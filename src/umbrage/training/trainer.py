@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from umbrage.detection.outputs import TOXIC
 from umbrage.errors import UmbrageError
+from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
 from umbrage.nn.parser import parser_loss
 from umbrage.nn.pruning import Pruner
@@ -26,7 +27,6 @@ from umbrage.training.recipe import Loss, Phase
 from umbrage.training.teaching import Teacher
 
 _CHECKPOINT_EVERY = timedelta(minutes=5)
-_EXIT_WEIGHT = 0.3
 _BIAS_GAIN = 5  # so that a set's bias term settles before the network learns to tell the sets apart
 _SMALL_BATCH_TOKENS = 4096
 
@@ -50,6 +50,10 @@ class TrainingModule(lightning.LightningModule):
         self.pruner = pruning and Pruner(network, heads=pruning.heads, feed_forward=pruning.feed_forward)
         self._sampler, self._phase, self._weights = sampler, phase, loss
         network.set_dropout(phase.dropout)
+        for layer in int8_layers(network).values():
+            layer.step = phase.weight_step
+            if not phase.rounding:
+                layer.input_scale.zero_()  # its inputs will drift, so their range must be fitted again
         if phase.frozen_layers:
             for part in (network.get_submodule("stages.0.positions"), *network.layers[: phase.frozen_layers]):
                 part.requires_grad_(False)
@@ -92,7 +96,7 @@ class TrainingModule(lightning.LightningModule):
         if self.teacher:
             taught = self.teacher.loss(batch, stages, self._weights)
             losses = [self.teacher.settings.labels * a + b for a, b in zip(losses, taught, strict=True)]
-        return losses[-1] + _EXIT_WEIGHT * sum(losses[:-1])
+        return losses[-1] + self._weights.exits * sum(losses[:-1])
 
     def on_before_optimizer_step(self, optimizer: Any) -> None:
         if self.pruner:

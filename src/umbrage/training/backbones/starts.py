@@ -37,7 +37,7 @@ class Start:
     def __init__(self, model: Model, recipe: Recipe, folder: Path) -> None:
         self.model, self._recipe, self._folder = model, recipe, folder
         # Exact weights are large, so they are read where they were published and not copied here.
-        self.is_exact = model.embeddings != "compressed" or bool(model.second and model.pretrained)
+        self.is_exact = model.embeddings != "compressed"
         self._last_file = folder / ("ready" if self.is_exact else NETWORK_FILE)
 
     @cached_property

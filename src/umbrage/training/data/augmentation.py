@@ -10,6 +10,7 @@ import regex
 from umbrage.corpus.disguises import DISGUISES
 from umbrage.corpus.emoji import FRIENDLY, IDENTITY, some_of
 from umbrage.corpus.example import Example, Offsets
+from umbrage.corpus.romanising import SOUTH_ASIAN_WORD, romanised
 from umbrage.training.recipe import Augmentation
 
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
@@ -52,6 +53,7 @@ class Augmenter:
             (self._shares.joined, _join_words),
             (self._shares.emoji, _add_emoji),
             (self._shares.context, self._add_context),
+            (self._shares.romanised, _romanise),
         ]
         for share, step in steps:
             if rng.random() < share:
@@ -93,6 +95,12 @@ def _disguise(example: Example, rng: Random) -> Example:
     chosen = marked or rng.sample(words, min(len(words), rng.randint(1, 1 + len(words) // 3)))
     disguise = rng.choice(list(DISGUISES.values()))
     return rewrite(example, sorted((*word.span(), disguise(word[0], rng)) for word in chosen))
+
+
+def _romanise(example: Example, rng: Random) -> Example:
+    """Much of South Asia types in Latin letters, and few sets show that."""
+    words = SOUTH_ASIAN_WORD.finditer(example.text)
+    return rewrite(example, [(*word.span(), romanised(word[0], rng)) for word in words])
 
 
 def _join_words(example: Example, rng: Random) -> Example:

@@ -35,10 +35,12 @@ def recipe_examples(recipe: Recipe, folder: Path | None, *, accept_terms: bool) 
         keyed = ((match_key(each.text), each) for each in _named_sets(data, folder, accept_terms) + added)
         examples, added = merge_duplicates(pair for pair in keyed if pair[0] not in barred), []
     else:
-        examples = training_examples(data.sets, folder, unlabelled=bool(data.translations_by), **rules)
+        unlabelled = data.unlabelled or bool(data.translations_by)
+        examples = training_examples(data.sets, folder, unlabelled=unlabelled, **rules)
+        examples = [each for each in examples if each.is_labelled or data.weights.get(each.source) != 0]
         if data.translations_by:
-            examples = [each for each in examples if each.is_labelled or data.weights.get(each.source) != 0]
             examples = with_english_opinions(examples, Detector(bundle_folder(data.translations_by)))
+        examples = [each for each in examples if each.is_labelled or data.unlabelled]
         barred = held_out_keys(folder, **rules) if added or data.written_draws else set()
     if data.written_draws:
         added += written_examples(draws=data.written_draws, seed=recipe.seed)

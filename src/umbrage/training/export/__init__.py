@@ -63,7 +63,7 @@ def export_bundle(
             torch.manual_seed(recipe.seed)
             is_rare = rare_tokens(train, folder, common=common)
             coarsen_rare_tokens(folder, is_rare, bytes_per_token=recipe.packing.rare_bytes)
-        trained = networks[recipe.exported.role].shape
+        trained = {role: networks[role].shape for role in recipe.exported}
         manifest = new_manifest(trained, recipe, parent.manifest if parent else None, train)
         manifest = replace(_with_guessers(manifest, recipe, parent, train, folder), parser=add_parser(folder))
         log.info("Exporting to ONNX")

@@ -1,7 +1,7 @@
 """A new bundle's manifest, before its guessers and calibration are fitted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 import msgspec
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from umbrage.corpus.example import Example
 from umbrage.detection.analysis import CATEGORIES
-from umbrage.detection.bundle import FORMAT_VERSION, Exit, Head, Manifest, Second
+from umbrage.detection.bundle import FORMAT_VERSION, Exit, Head, Manifest, Role, Second
 from umbrage.detection.outputs import TEXT_NAMES
 from umbrage.nn.network import Shape
 from umbrage.training.recipe import Recipe
@@ -19,12 +19,12 @@ _EVEN_SHARES = {"toxic": 0.5}
 
 
 def new_manifest(
-    trained: Shape, recipe: Recipe, parent: Manifest | None, train: Sequence[Example]
+    trained: Mapping[Role, Shape], recipe: Recipe, parent: Manifest | None, train: Sequence[Example]
 ) -> Manifest:
-    if parent and recipe.exported.second:
-        manifest = replace(parent, second=_second(trained, recipe, parent))
-    else:
-        manifest = _of_first_network(trained, recipe, parent, train)
+    manifest = _of_first_network(trained["first"], recipe, parent, train) if "first" in trained else parent
+    assert manifest, "a second network joins a bundle"
+    if "second" in trained:
+        manifest = replace(manifest, second=_second(trained["second"], recipe, manifest))
     if recipe.changes_first_at_export:  # it is exported anew, in today's columns
         manifest = replace(manifest, outputs=TEXT_NAMES)
     settings, rows = recipe.calibration, Counter(example.source for example in train)
@@ -48,7 +48,7 @@ def new_manifest(
 
 def _second(shape: Shape, recipe: Recipe, parent: Manifest) -> Second:
     network = msgspec.to_builtins(shape)
-    if parent.second and not recipe.exported.pretrained:
+    if parent.second and not recipe.models[recipe.exported["second"].model].pretrained:
         return replace(parent.second, outputs=TEXT_NAMES, network=network)
     return Second(
         shares=_EVEN_SHARES, exits=[_NO_EXIT] * len(shape.exits), outputs=TEXT_NAMES, network=network
