@@ -1,10 +1,12 @@
 from dataclasses import replace as replace_fields
 from datetime import timedelta
 
+import onnx
 import pytest
 import torch
 from click.testing import CliRunner
 from msgspec.structs import replace
+from safetensors.numpy import load_file
 
 from umbrage import Detector, UmbrageError
 from umbrage.cli import main
@@ -113,6 +115,49 @@ def test_a_second_network_has_its_say_by_default_and_none_when_fast(bundle, tiny
     assert plum > apple
     with pytest.raises(UmbrageError, match="no fast mode"):
         Detector(bundle, fast=True)
+
+
+BOTH = """
+name = "fruit"
+version = "9"
+data.unlabelled = true
+models.teacher = {{ pretrained = "{xlmr}", bytes_per_token = 16, head = "attention" }}
+models.first = {{ bundle = "{bundle}" }}
+models.second = {{ bundle = "{bundle}", second = true, pretrained = "{xlmr}", head = "attention" }}
+"""
+BOTH_PHASE = """
+[[phases]]
+name = "{model}"
+model = "{model}"
+steps = 40
+batch_tokens = 200
+learning_rate = 1e-3
+"""
+COARSE = 'rounding = true\nweight_step = 0.7\nteacher.model = "teacher"\n'
+
+
+def test_a_teacher_trains_both_networks_and_their_coarse_weights_ship_unchanged(bundle, tiny_xlmr, tmp_path):
+    def reversed_examples():
+        unlabelled = [Example(f"{count} sour plum there", "orchard") for count in range(20)]
+        return [replace_fields(each, toxic=not each.toxic) for each in examples()] + unlabelled
+
+    path = tmp_path / "both.toml"
+    path.write_text(
+        BOTH.format(bundle=bundle.as_posix(), xlmr=tiny_xlmr.as_posix())
+        + BOTH_PHASE.format(model="teacher")
+        + "".join(BOTH_PHASE.format(model=model) + COARSE for model in ("first", "second"))
+    )
+    run = Run(read_recipe(path), tmp_path / "run", reversed_examples)
+    run.train()
+    run.export(tmp_path / "both")
+    plum, apple = Detector(tmp_path / "both").score(["500 ripe plum here", "500 ripe apple here"])
+    assert plum < apple
+    for model, stage in (("first", "stage-0.onnx"), ("second", "second-0.onnx")):
+        trained = load_file(tmp_path / "run/phases" / model / "network.safetensors")
+        shipped = {each.name: each for each in onnx.load(tmp_path / "both" / stage).graph.initializer}
+        codes = onnx.numpy_helper.to_array(shipped["layers.0.expand.codes"])
+        assert (codes == trained["stages.0.layers.0.expand.codes"]).all()
+        assert len(set(codes.flat)) < 20
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(recipe, finished, tmp_path, monkeypatch):

@@ -40,7 +40,7 @@ def romanised(word: str, rng: Random) -> str:
             latin += _spelt(sound, rng)
         elif name.endswith(_NASALS):
             latin += "n" if is_northern else _NASAL
-        elif " DIGIT " in name:
+        elif character.isdecimal():
             latin += str(unicodedata.digit(character))
         elif sound == "danda":
             latin += "."
