@@ -1,7 +1,8 @@
 """What runs a bundle's networks: ONNX Runtime here, and torch in `nn.cuda`."""
 
 from collections.abc import Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -70,6 +71,9 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     # Memory plans are kept for each input shape, and we have thousands of shapes.
     options.enable_mem_pattern = False
     options.enable_cpu_mem_arena = False  # each stage would keep its own, at its peak size
+    _register_shared_arena()
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.enable_mem_reuse = False  # a buffer that waits for its next use doubles a run's peak
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(
         path,
@@ -77,6 +81,16 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
         providers=["CPUExecutionProvider"],
         disabled_optimizers=["SkipLayerNormFusion"],  # four times slower than the two that it fuses
     )
+
+
+@cache
+def _register_shared_arena() -> None:
+    """One pool of working memory for all stages. On the C heap, each thread strands twice what it uses."""
+    memory = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    with suppress(RuntimeError):  # older versions refuse if the caller has made one, which serves as well
+        onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 def _run(
