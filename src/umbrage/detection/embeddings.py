@@ -39,7 +39,7 @@ class EmbeddingTable:
         self._is_rare = arrays.get("is_rare", np.zeros(len(self), bool))
         if "is_rare" in arrays:
             self._rare = _Remainders(arrays["rare_codebooks"].astype(np.float32), codes.pop())
-        self._common = _Remainders(arrays["codebooks"], np.hstack(codes))
+        self._common = _Remainders(arrays["codebooks"], np.hstack(codes) if len(codes) > 1 else codes[0])
         # A rare token's place among the common ones is a neighbour's, whose vector is then replaced.
         self._common_rows, self._rare_rows = (~self._is_rare).cumsum() - 1, self._is_rare.cumsum() - 1
 
