@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sized
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,6 +21,7 @@ MANIFEST_FILE = "manifest.json"
 LANGUAGE_FILE = "languages.safetensors"
 GROUP_FILE = "groups.safetensors"
 SHIPPED_BUNDLE = Path(__file__).parent.parent / "weights"
+_CHECKSUM_THREADS = 4  # the largest file is about a quarter of a bundle, so more would not help
 
 ParserName = Literal["parser", "parser.udpipe"]  # a bundle inside this one, or UDPipe's model file
 Role = Literal["first", "second"]  # of a bundle's networks
@@ -193,7 +195,8 @@ class Bundle:
         for name in manifest.files:
             if not (folder / name).is_file():
                 raise BundleError(f"The model in {folder} is damaged: {name} is missing.")
-            if _checksum(folder / name) != manifest.checksums.get(name):
+        for name, checksum in _checksums(folder, manifest.files).items():
+            if checksum != manifest.checksums.get(name):
                 raise BundleError(
                     f"The model in {folder} is damaged: {name} does not match its checksum. "
                     "Copy or install it again."
@@ -232,9 +235,14 @@ def read_manifest(folder: Path) -> Manifest:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Write the manifest, with the checksums of the files as they now are."""
-    checksums = {name: _checksum(folder / name) for name in manifest.files}
+    checksums = _checksums(folder, manifest.files)
     content = msgspec.json.encode(msgspec.structs.replace(manifest, checksums=checksums))
     (folder / MANIFEST_FILE).write_bytes(msgspec.json.format(content) + b"\n")
+
+
+def _checksums(folder: Path, names: list[str]) -> dict[str, str]:
+    with ThreadPoolExecutor(_CHECKSUM_THREADS) as pool:
+        return dict(zip(names, pool.map(_checksum, (folder / name for name in names)), strict=True))
 
 
 def _checksum(path: Path) -> str:
