@@ -1,11 +1,14 @@
 """The library's front door."""
 
+import ctypes
 import hashlib
 import json
 import math
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -20,6 +23,7 @@ from umbrage.detection.engine import Engine, OnnxEngine
 from umbrage.detection.inputs import MAX_CHARACTERS, check_phrases, check_text, check_texts
 from umbrage.detection.masking import Masker
 from umbrage.detection.reading import Reader
+from umbrage.detection.tokenizer import Tokenizer
 from umbrage.errors import UmbrageError
 
 _LOADING = threading.Lock()
@@ -72,8 +76,12 @@ class Detector:
         }
         # A GPU is parallel by itself; more threads than its lanes would only queue for the interpreter.
         threads = threads if device == "cpu" else 1
-        self._reader = Reader(bundle, _engine(bundle, device), threads=threads, allow=allow, block=block)
+        with ThreadPoolExecutor(1) as pool:  # the tokenizer takes as long to load as the networks
+            loading = pool.submit(Tokenizer, bundle.folder, bundle.manifest.cleaning)
+            engine, tokenizer = _engine(bundle, device), loading.result()
+        self._reader = Reader(bundle, engine, tokenizer=tokenizer, threads=threads, allow=allow, block=block)
         self._decoder = Decoder(bundle.manifest, self._reader, self.threshold)
+        _release_freed_memory()
 
     def __reduce__(self) -> tuple[Callable[..., "Detector"], tuple[Any, ...]]:
         return _unpickled, (self._settings, self.fingerprint)
@@ -167,6 +175,12 @@ class Detector:
 def _check_threshold(threshold: float) -> None:
     if not 0 <= threshold <= 1:
         raise ValueError(f"threshold must be from 0 to 1, not {threshold}.")
+
+
+def _release_freed_memory() -> None:
+    """Loading frees some 35 MB between the weights, which glibc keeps unless it is asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _unpickled(settings: dict[str, Any], fingerprint: str) -> Detector:

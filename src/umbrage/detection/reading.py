@@ -76,11 +76,12 @@ class Reader:
         bundle: Bundle,
         engine: Engine,
         *,
+        tokenizer: Tokenizer | None = None,
         threads: int | None = None,
         allow: Sequence[str] = (),
         block: Sequence[str] = (),
     ) -> None:
-        self.tokenizer = Tokenizer(bundle.folder, bundle.manifest.cleaning)
+        self.tokenizer = tokenizer or Tokenizer(bundle.folder, bundle.manifest.cleaning)
         self._word_lists = WordLists(allow, block, self.tokenizer.vocabulary)
         self._manifest = bundle.manifest
         self._languages = LanguageGuesser(bundle.folder)
