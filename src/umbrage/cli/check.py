@@ -11,8 +11,6 @@ from umbrage import Analysis, Detector, Span, TextTooLongError
 from umbrage.cli.options import detector_options, encoding_option
 from umbrage.cli.terminal import printable
 from umbrage.detection.display import TARGET_WORDS, Piece, marked_pieces
-from umbrage.tables.formats.read_lines import decoded, filled_lines
-from umbrage.tables.values import json_text
 
 
 @click.command()
@@ -47,17 +45,25 @@ def check(
             refused = True
             click.echo(f"Error in text {number}: {error}", err=True)
             if as_json:
-                click.echo(json_text({"error": str(error)}))
+                _echo_json({"error": str(error)})
             continue
         masked = {"masked": detector.mask_many([text], [analysis])[0]} if mask else {}
         if as_json:
-            click.echo(json_text({"text": text, **masked, **analysis.to_dict()}).encode())
+            _echo_json({"text": text, **masked, **analysis.to_dict()})
         else:
             click.echo(printable(masked["masked"]) if mask else describe(text, analysis))
     sys.exit(int(refused))
 
 
+def _echo_json(fields: dict[str, Any]) -> None:
+    from umbrage.tables.values import json_text  # the package is slow to import
+
+    click.echo(json_text(fields).encode())
+
+
 def _standard_input(encoding: str) -> Iterator[str]:
+    from umbrage.tables.formats.read_lines import decoded, filled_lines  # as above
+
     with decoded(sys.stdin.buffer, encoding) as stream:
         yield from (line for _, line in filled_lines(stream))
 
