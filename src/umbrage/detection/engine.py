@@ -29,7 +29,6 @@ class Engine(Protocol):
     batch_tokens: int
     shortest_share: float  # of the longest row's length, for a row to share its batch
     lanes: int  # how many threads prepare texts for it, each while the others wait for the network
-    table: EmbeddingTable
     first: list[Stage]
     second: list[Stage]  # empty if the bundle has one network
 
@@ -40,6 +39,9 @@ class Engine(Protocol):
     def sums(self, vectors: States, mask: Mask) -> Floats:
         """[rows, width]: the sum of each row's vectors where the mask is true."""
 
+    def products(self, weights: Floats, vectors: States) -> Floats:
+        """[rows, weights, tokens]: each row of the weights times each token's vector."""
+
 
 class OnnxEngine:
     batch_tokens = 768  # larger batches leave the cache and run no faster
@@ -48,7 +50,7 @@ class OnnxEngine:
 
     def __init__(self, bundle: Bundle) -> None:
         onnxruntime.disable_telemetry_events()  # for a caller who imported it before us
-        manifest, self.table = bundle.manifest, EmbeddingTable(bundle.folder)
+        manifest, self._table = bundle.manifest, EmbeddingTable(bundle.folder)
 
         def stages(files: list[str], outputs: Sequence[str]) -> list[Stage]:
             columns = [column(name) for name in outputs]
@@ -58,10 +60,13 @@ class OnnxEngine:
         self.second = stages(manifest.second_files, manifest.second.outputs) if manifest.second else []
 
     def embed(self, ids: NDArray[np.int64]) -> Floats:
-        return self.table.lookup(ids)
+        return self._table.lookup(ids)
 
     def sums(self, vectors: Floats, mask: Mask) -> Floats:
         return vectors.sum(1, where=mask[..., None])
+
+    def products(self, weights: Floats, vectors: Floats) -> Floats:
+        return np.vecdot(weights[:, None], vectors[:, None])  # `@` would start threads
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:

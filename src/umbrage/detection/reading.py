@@ -11,10 +11,10 @@ import numpy as np
 
 from umbrage.detection.batching import Workers
 from umbrage.detection.bundle import Bundle
-from umbrage.detection.cascade import Cascade
+from umbrage.detection.cascade import Cascade, Counts, Rows
 from umbrage.detection.cleaning.ranges import Range
 from umbrage.detection.cleaning.word_lists import WordLists
-from umbrage.detection.engine import Distances, Engine, Floats
+from umbrage.detection.engine import Distances, Engine, Floats, States
 from umbrage.detection.groups import GroupGuesser
 from umbrage.detection.languages import LanguageGuesser
 from umbrage.detection.outputs import TOXIC
@@ -85,7 +85,7 @@ class Reader:
         self._word_lists = WordLists(allow, block, self.tokenizer.vocabulary)
         self._manifest = bundle.manifest
         self._languages = LanguageGuesser(bundle.folder)
-        self._groups = GroupGuesser(bundle.folder) if bundle.manifest.groups else None
+        self._groups = GroupGuesser(bundle.folder, engine) if bundle.manifest.groups else None
         self._engine, self._cascade = engine, Cascade(engine, bundle.manifest)
         self.workers = Workers(threads)
         self._tree_distances = None
@@ -111,17 +111,15 @@ class Reader:
 
     def group_logits(self, reading: Reading, window: Window) -> Floats:
         """Apart from `read`, since only hateful windows need them."""
-        return self._group_logits(self.tokenizer.framed(reading.tokens.ids[window.place]))
-
-    def _group_logits(self, ids: list[int]) -> Floats:
         assert self._groups, "the bundle has no groups"
-        return self._groups.logits(self._engine.table.lookup(np.array(ids)))
+        ids = self.tokenizer.framed(reading.tokens.ids[window.place])
+        return self._groups.logits(self._engine.embed(np.array([ids])), np.array([len(ids)]))[0]
 
-    def _is_on_groups(self, ids: list[int]) -> bool:
-        rule = self._manifest.second and self._manifest.second.on_groups
-        if not (rule and self._groups) or len(ids) - 2 > rule.most_tokens:
-            return False
-        return bool(self._group_logits(ids).max() > rule.named_above)
+    def _on_groups(self, vectors: States, lengths: Counts) -> Rows:
+        rule, named = self._manifest.second and self._manifest.second.on_groups, np.zeros(len(lengths), bool)
+        if rule and self._groups and len(short := np.flatnonzero(lengths - 2 <= rule.most_tokens)):
+            named[short] = self._groups.logits(vectors[short], lengths[short]).max(1) > rule.named_above
+        return named
 
     def _read_chunk(self, chunk: list[str], details: bool, sentences_from: float) -> list[Reading]:
         size, overlap = self._manifest.window, self._manifest.window_overlap
@@ -180,7 +178,7 @@ class Reader:
             if each.distances
         ]
         distances = np.array(squares) if squares else None
-        on_groups = np.array([self._is_on_groups(each.ids) for each in batch])
+        on_groups = self._on_groups(vectors, lengths)
         text, tokens = self._cascade.logits(vectors, lengths, distances, on_groups, details=details)
         if not details:
             return [Window(each.place, logits, None, None) for each, logits in zip(batch, text, strict=True)]

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from umbrage.detection.bundle import Bundle
-from umbrage.detection.embeddings import EmbeddingTable
 from umbrage.detection.engine import Distances, Floats, Mask, Stage
 from umbrage.errors import UmbrageError
 from umbrage.nn.int8 import ClippingLinear, int8_layers
@@ -27,7 +26,7 @@ class CudaEngine:
     def __init__(self, bundle: Bundle) -> None:
         if self.device == "cuda" and not torch.cuda.is_available():
             raise UmbrageError('device="cuda" needs an NVIDIA GPU and a CUDA build of torch; found none.')
-        manifest, self.table = bundle.manifest, EmbeddingTable(bundle.folder)
+        manifest = bundle.manifest
         self._vectors = embedding_matrix(bundle.folder).to(self.device, self.precision)
         self.first = self._stages(network_from_bundle(bundle))[: len(manifest.stage_files)]
         self.second = self._stages(second_from_bundle(bundle)) if manifest.second else []
@@ -37,6 +36,9 @@ class CudaEngine:
 
     def sums(self, vectors: Tensor, mask: Mask) -> Floats:
         return (vectors * self._on_card(mask[..., None])).sum(1).cpu().numpy()
+
+    def products(self, weights: Floats, vectors: Tensor) -> Floats:
+        return (self._on_card(weights) @ vectors.mT).cpu().numpy()
 
     def _stages(self, network: Network) -> list[Stage]:
         for name, layer in int8_layers(network).items():

@@ -15,7 +15,6 @@ from umbrage.corpus.example import Example
 from umbrage.detection.analysis import GROUPS
 from umbrage.detection.bundle import GROUP_FILE
 from umbrage.detection.embeddings import EmbeddingTable
-from umbrage.detection.groups import token_pairs
 from umbrage.detection.tokenizer import Tokenizer
 
 _FEATURES = 192
@@ -59,7 +58,8 @@ def fit_groups(examples: Sequence[Example], folder: Path) -> list[str]:
     for batch in batches:
         length = len(by_row[batch[-1]])
         ids = np.stack([np.pad(by_row[index], (0, length - len(by_row[index])), "edge") for index in batch])
-        features = words(torch.from_numpy(token_pairs(vectors[ids]))).amax(1).relu()
+        pairs = np.concatenate([vectors[ids[:, :-1]], vectors[ids[:, 1:]]], axis=-1)
+        features = words(torch.from_numpy(pairs)).amax(1).relu()
         optimizer.zero_grad()
         functional.binary_cross_entropy_with_logits(
             output(functional.dropout(features, 0.2)), labels[batch]
