@@ -19,8 +19,8 @@ from umbrage.nn.storage import embedding_matrix, network_from_bundle, second_fro
 
 class CudaEngine:
     batch_tokens = 65_536
-    shortest_share = 0.4  # a card is slowed by many small batches, and hardly by padding
-    lanes = 3
+    shortest_share = 0.1  # a card is slowed by many small batches, and hardly by padding
+    lanes = 2
     device, precision = "cuda", torch.float16
 
     def __init__(self, bundle: Bundle) -> None:
