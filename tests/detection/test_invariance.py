@@ -56,6 +56,19 @@ def test_swearing_does_not_hide_a_threat(detector, seed):
     assert together.targeted and not together.only_swears
 
 
+def test_a_mild_sentence_beside_an_insult_gets_no_toxic_words(detector):
+    mild, insult = "What a silly idea that was.", "You are a fucking idiot."
+    assert detector.analyze(mild).spans
+    assert [span.text for span in detector.analyze(f"{mild} {insult}").spans] == ["fucking idiot"]
+
+
+@pytest.mark.parametrize("harmless", [0, 3, 40])
+def test_each_clear_insult_gets_its_toxic_words(detector, harmless):
+    between = Random(harmless).choices(HARMLESS, k=harmless)
+    analysis = detector.analyze(" ".join(["You are a fucking idiot.", *between, "Your brother is a moron."]))
+    assert [span.text for span in analysis.spans] == ["fucking idiot", "moron"]
+
+
 def test_json_has_four_decimals_at_most(detector, texts):
     written = json_text([analysis.to_dict() for analysis in detector.analyze_many(texts)])
     assert re.search(r": 0\.\d{4}\b", written) and not re.search(r": (\d\.\d{5}|[\d.]+e-)", written)

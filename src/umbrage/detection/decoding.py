@@ -5,6 +5,7 @@ fields goes by the bundle's own threshold, so those fields are the same at any t
 """
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import regex
@@ -22,6 +23,7 @@ from umbrage.detection.reading import Reader, Reading, Window, sentence_windows
 _OWN_LETTER = regex.compile(rf"(?:{HANDLE}|{LINK})(*SKIP)(*FAIL)|\p{{L}}")
 _HATE = CATEGORIES.index("identity_attack")
 _LIKELIEST_GROUP, _FURTHER_GROUP = 0.2, 0.5  # the scores that they need; hate nearly always has one group
+_CLEAR_SENTENCE = 0.7  # a score
 
 
 class Decoder:
@@ -167,19 +169,38 @@ class Decoder:
         offsets = self._reader.tokenizer.offsets(reading.tokens)
         cleaned, thresholds = reading.tokens.cleaned, self._manifest.thresholds
 
-        def scored_words(windows: list[Window], column: int) -> list[tuple[int, int, float]]:
-            logits = np.full(len(offsets), -np.inf)
-            for window in windows:
-                assert window.token_logits is not None, "an analysis needs the details"
-                logits[window.place] = np.maximum(logits[window.place], window.token_logits[:, column])
-            return word_scores(cleaned.text, offsets, sigmoid(logits))
+        def scored_words(windows: list[Window], column: int, least: float) -> list[tuple[int, int, float]]:
+            return word_scores(cleaned.text, offsets, self._token_scores(reading, windows, column, least))
 
-        words = scored_words(offending, outputs.TOXIC_TOKEN)
+        words = scored_words(offending, outputs.TOXIC_TOKEN, thresholds.spans)
         # Something made the text toxic, so its likeliest word is shown even if it is below the threshold.
         likeliest = max((score for _, _, score in words), default=0.0)
         spans = passages(reading.text, cleaned, words, min(thresholds.spans, likeliest))
-        words = scored_words(aimed, outputs.TARGET_TOKEN) if aimed else []
+        words = scored_words(aimed, outputs.TARGET_TOKEN, thresholds.targets) if aimed else []
         return passages(reading.text, cleaned, words, thresholds.targets), spans
+
+    def _token_scores(
+        self, reading: Reading, windows: list[Window], column: int, threshold: float
+    ) -> NDArray[np.float64]:
+        """Out of context, mild words look worse than they are, so a sentence only fills in for the whole.
+
+        It does so where the whole is not among the windows, or marks nothing in a clearly toxic sentence.
+        """
+
+        def highest(windows: Iterable[Window]) -> NDArray[np.float64]:
+            logits = np.full(len(reading.tokens.ids), -np.inf)
+            for window in windows:
+                assert window.token_logits is not None, "an analysis needs the details"
+                logits[window.place] = np.maximum(logits[window.place], window.token_logits[:, column])
+            return sigmoid(logits)
+
+        def fills_in(window: Window) -> bool:
+            scores = in_context[window.place]
+            return not scores.all() or (scores.max() < threshold and self._score(window) >= _CLEAR_SENTENCE)
+
+        wholes = set(map(id, reading.windows))
+        in_context = highest(each for each in windows if id(each) in wholes)
+        return np.maximum(in_context, highest(filter(fills_in, windows)))
 
     def language(self, reading: Reading) -> str | None:
         if not (reading.windows and self._manifest.languages) or not _OWN_LETTER.search(
