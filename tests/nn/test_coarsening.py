@@ -14,7 +14,8 @@ def test_coarse_weights_zip_smaller_and_err_less_than_plain_rounding():
     step = 0.4 * layer.weight.square().mean(1, keepdim=True).sqrt()
     plain = unseen @ ((layer.weight / step).round() * step).T + layer.bias
 
-    coarsen(layer, sample, step=0.4)
+    layer.step = 0.4
+    coarsen(layer, sample)
     packed = PackedLinear(layer)
     stored = unseen @ (packed.codes * packed.weight_scale) + layer.bias
     assert len(zlib.compress(packed.codes.numpy())) < 0.7 * size

@@ -11,8 +11,8 @@ from safetensors.numpy import load_file
 from umbrage import Detector, UmbrageError
 from umbrage.cli import main
 from umbrage.corpus.example import Example
-from umbrage.detection.bundle import read_manifest
-from umbrage.nn.storage import load_network
+from umbrage.detection.bundle import Bundle, read_manifest
+from umbrage.nn.storage import load_network, network_from_bundle
 from umbrage.training import trainer
 from umbrage.training.recipe import Data, read_recipe
 from umbrage.training.run import Run
@@ -158,6 +158,43 @@ def test_a_teacher_trains_both_networks_and_their_coarse_weights_ship_unchanged(
         codes = onnx.numpy_helper.to_array(shipped["layers.0.expand.codes"])
         assert (codes == trained["stages.0.layers.0.expand.codes"]).all()
         assert len(set(codes.flat)) < 20
+
+
+FURTHER = """
+name = "fruit"
+version = "10"
+packing.same_steps = ["first"]
+models.old = {{ bundle = "{bundle}" }}
+models.new = {{ bundle = "{bundle}" }}
+
+[[phases]]
+name = "tune"
+model = "new"
+steps = 60
+batch_tokens = 200
+learning_rate = 1e-3
+frozen_layers = 1
+teacher = {{ model = "old", labels = 0, states = 0, skipped = {skipped} }}
+"""
+
+
+@pytest.mark.parametrize("skipped", [[], ["fruit"]])
+def test_a_skipped_set_overrules_its_teacher_and_frozen_weights_keep_their_steps(bundle, tmp_path, skipped):
+    def reversed_examples():
+        return [replace_fields(each, toxic=not each.toxic) for each in examples()]
+
+    path = tmp_path / "further.toml"
+    path.write_text(FURTHER.format(bundle=bundle.as_posix(), skipped=skipped))
+    run = Run(read_recipe(path), tmp_path / "run", reversed_examples)
+    run.train()
+    run.export(tmp_path / "further")
+    plum, apple = Detector(tmp_path / "further").score(["500 ripe plum here", "500 ripe apple here"])
+    assert (plum < apple) == bool(skipped)
+    old, new = (network_from_bundle(Bundle.open(folder)) for folder in (bundle, tmp_path / "further"))
+    frozen, trained = (
+        (a.expand.weight == b.expand.weight) for a, b in zip(old.layers, new.layers, strict=True)
+    )
+    assert frozen.float().mean() > 0.8 > trained.float().mean()
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(recipe, finished, tmp_path, monkeypatch):

@@ -3,20 +3,20 @@
 import torch
 from torch import Tensor
 
-from umbrage.nn.int8 import WEIGHT_LIMIT, Int8Linear, row_scales
+from umbrage.nn.int8 import WEIGHT_LIMIT, Int8Linear
 
 _DAMPING = 0.05
 _BLOCK = 128
 
 
 @torch.no_grad()
-def coarsen(layer: Int8Linear, sample: Tensor, *, step: float) -> None:
-    """`step` is a share of each row's root mean square. `sample` is [tokens, inputs].
+def coarsen(layer: Int8Linear, sample: Tensor) -> None:
+    """Round the weights to the layer's own `grid`. `sample` is [tokens, inputs].
 
     Each column's rounding error is made up for by the columns that are not yet rounded.
     """
     weight, sample = (layer.weight / layer.balance).T.contiguous(), sample.float() * layer.balance
-    scale = row_scales(weight.T, step)[:, 0]
+    scale = layer.grid()[:, 0]
     products = sample.T @ sample
     products.diagonal().add_(_DAMPING * products.diagonal().mean() + 1e-6)
     spread = torch.linalg.cholesky(torch.cholesky_inverse(torch.linalg.cholesky(products)), upper=True)

@@ -65,10 +65,18 @@ class Int8Linear(nn.Linear):
 
     def weight_codes(self) -> tuple[Tensor, Tensor]:
         """The balanced weight in whole numbers, and the scale of each of its rows."""
-        weight, scale = self.weight.detach() / self.balance, self.coarse_scale
-        if scale is None:
-            scale = row_scales(weight, self.step)
-        return (weight / scale).round(), scale
+        scale = self.grid()
+        return (self.weight.detach() / self.balance / scale).round(), scale
+
+    def grid(self) -> Tensor:
+        """[rows, 1]: the distance between two balanced weights once they are rounded."""
+        if self.coarse_scale is not None:
+            return self.coarse_scale
+        weight = self.weight.detach() / self.balance
+        finest = (
+            weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / WEIGHT_LIMIT
+        )  # or the largest would not fit
+        return torch.maximum(self.step * weight.square().mean(1, keepdim=True).sqrt(), finest)
 
     def _load_from_state_dict(self, state: dict[str, Tensor], prefix: str, *args: Any) -> None:
         """Accept the state of a `PackedLinear` too: this is the way back from a bundle."""
@@ -77,12 +85,6 @@ class Int8Linear(nn.Linear):
             weight = state.pop(prefix + "codes").T * self.stored_scale
             state[prefix + "weight"] = weight * state[prefix + "balance"]
         super()._load_from_state_dict(state, prefix, *args)
-
-
-def row_scales(weight: Tensor, step: float) -> Tensor:
-    """[rows, 1]: `step` times each row's root mean square, or more if its largest weight would not fit."""
-    finest = weight.abs().amax(1, keepdim=True).clamp(min=1e-8) / WEIGHT_LIMIT
-    return torch.maximum(step * weight.square().mean(1, keepdim=True).sqrt(), finest)
 
 
 class PackedLinear(nn.Module):

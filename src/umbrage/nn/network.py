@@ -52,6 +52,9 @@ class StageOutput(NamedTuple):
     tokens: Tensor | None  # [rows, tokens, token outputs]
     places: Tensor | None = None  # [rows, tokens] in the input, -1 for padding; None if none were dropped
 
+    def of(self, rows: Tensor) -> "StageOutput":
+        return StageOutput._make(None if part is None else part[rows] for part in self)
+
     def aligned(self, values: Tensor) -> Tensor:
         """Of values for every token of the input, those for this stage's tokens; NaN for padding."""
         if self.places is None:

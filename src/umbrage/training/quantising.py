@@ -1,7 +1,6 @@
 """Fitting a network's rounding to a sample of its training rows."""
 
 from collections.abc import Callable
-from functools import partial
 from random import Random
 
 import torch
@@ -40,11 +39,29 @@ class Quantiser:
             layer.coarse_scale = layer.stored_scale.to(layer.weight.device)
 
     def coarsen(self, step: float) -> None:
+        """`step` is a share of each row's root mean square."""
+        for layer in int8_layers(self._network).values():
+            layer.step = step
+        self._round_to_grids()
+
+    def coarsen_like(self, earlier: Network) -> None:
+        """Round to the grids of the network that it was trained from.
+
+        Most weights have hardly left those, so this adds less noise than new grids would.
+        """
+        for name, old in int8_layers(earlier.to(self._table.vectors.device)).items():
+            layer = self._network.get_submodule(name)
+            assert isinstance(layer, Int8Linear) and old.stored_scale is not None
+            layer.load_state_dict(dict(old.named_buffers()), strict=False)
+            layer.coarse_scale = old.stored_scale.to(layer.weight.device)
+        self._round_to_grids()
+
+    def _round_to_grids(self) -> None:
         self._shorten_floats()
         batch, cut = self._sample(_COARSENING_ROWS), slice(_COARSENING_TOKENS)
         distances = None if batch.distances is None else batch.distances[:, cut, cut]
         batch = batch._replace(ids=batch.ids[:, cut], mask=batch.mask[:, cut], distances=distances)
-        self._fit(list(int8_layers(self._network).values()), partial(coarsen, step=step), batch)
+        self._fit(list(int8_layers(self._network).values()), coarsen, batch)
 
     @torch.no_grad()
     def _shorten_floats(self) -> None:

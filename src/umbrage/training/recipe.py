@@ -118,6 +118,7 @@ class Teaching(_Section, frozen=True, kw_only=True):
     labels: float = 0.5  # the weights of the data's labels, the teacher's outputs and its inner states
     outputs: float = 1.0
     states: float = 2.0
+    skipped: list[str] = []  # sets whose labels are better than its opinion, and so count alone
 
 
 class Phase(_Section, frozen=True, kw_only=True):
@@ -189,6 +190,7 @@ class Packing(_Section, frozen=True, kw_only=True):
     """How export makes a bundle smaller, at a little cost in accuracy."""
 
     weight_steps: dict[Role, Annotated[float, msgspec.Meta(gt=0)]] = {}  # a network not named keeps 7 bits
+    same_steps: list[Role] = []  # these networks are rounded as they were in their bundle
     common_tokens: _Count = 0  # all others get `rare_bytes` each; 0 leaves the table as it is
     rare_bytes: int = 64
 
@@ -223,6 +225,10 @@ class Recipe(_Section, frozen=True, kw_only=True):
             self._check(phase)
         if self.blend and "first" in self.exported and self.exported["first"].weight_step:
             raise ValueError("`blend` would undo `weight_step`. Use packing.weight_steps in its place")
+        for role in self.packing.same_steps:
+            start = self.models[self.exported[role].model] if role in self.exported else None
+            if not start or start.pretrained or not start.bundle:
+                raise ValueError(f"packing.same_steps needs a phase that trains a bundle's {role} network")
         for model in (self.models[phase.model] for phase in self.exported.values()):
             key = "second_exits" if model.second else "exits"
             if model.pretrained and len(getattr(self.calibration, key)) not in (0, len(model.exits)):
@@ -247,6 +253,11 @@ class Recipe(_Section, frozen=True, kw_only=True):
         return {
             **{f"data.{key}": getattr(self.data, key) for key in ("weights", "unbiased", "labels")},
             **{f"phases.{phase.name}.weights": phase.weights for phase in self.phases},
+            **{
+                f"phases.{phase.name}.teacher.skipped": phase.teacher.skipped
+                for phase in self.phases
+                if phase.teacher
+            },
             **{f"calibration.{key}": names for key, names in calibration.items() if key.endswith("_sets")},
         }
 

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from umbrage.corpus.example import Example
 from umbrage.detection.batching import Workers
-from umbrage.detection.bundle import Bundle, ParserName
+from umbrage.detection.bundle import Bundle, ParserName, Role
 from umbrage.detection.engine import OnnxEngine
 from umbrage.detection.syntax.network_parser import open_parser
 from umbrage.detection.syntax.trees import Parser, Tree
@@ -26,7 +26,7 @@ from umbrage.errors import UmbrageError
 from umbrage.evaluation.experiments import Test
 from umbrage.nn.int8 import int8_layers
 from umbrage.nn.network import Network
-from umbrage.nn.storage import load_network, network_from_bundle, save_network
+from umbrage.nn.storage import load_network, network_from_bundle, save_network, second_from_bundle
 from umbrage.nn.table import Table, with_changes
 from umbrage.papers.results import Predict, phase_facts, tf_idf_predictions, write_tested
 from umbrage.training.averaging import AverageWeights
@@ -48,6 +48,10 @@ from umbrage.training.trainer import TrainingModule, train
 log = logging.getLogger(__name__)
 
 _TABLE_FILE, _FACTS_FILE = "table-changes.safetensors", "facts.json"
+_FROM_BUNDLE: dict[Role, Callable[[Bundle], Network]] = {
+    "first": network_from_bundle,
+    "second": second_from_bundle,
+}
 
 
 def _no_data(*_: object) -> NoReturn:
@@ -128,6 +132,8 @@ class Run:
             quantiser.start()
             if role in steps:
                 quantiser.coarsen(steps[role])
+            elif role in self.recipe.packing.same_steps and start.parent:
+                quantiser.coarsen_like(_FROM_BUNDLE[role](start.parent))
             elif role in exported and exported[role].weight_step:
                 quantiser.keep_coarse()
         export_bundle(

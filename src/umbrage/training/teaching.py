@@ -44,15 +44,27 @@ class Teacher(nn.Module):
         choice = torch.randint(_NEIGHBOURS, (len(neighbours), 1), device=neighbours.device)
         return batch._replace(ids=batch.ids.index_put(places, neighbours.gather(1, choice)[:, 0]))
 
-    def loss(self, batch: Batch, stages: list[StageOutput], weights: Loss) -> list[Tensor]:
-        """For each of the student's stages, each row's loss."""
+    def joined(
+        self, losses: list[Tensor], batch: Batch, stages: list[StageOutput], weights: Loss
+    ) -> list[Tensor]:
+        """For each of the student's stages, each row's loss on its labels and the teacher's opinion."""
+        (rows,) = batch.taught.nonzero(as_tuple=True)
+        if not len(rows):
+            return losses
+        taught = self._losses(batch.ids[rows], batch.mask[rows], [each.of(rows) for each in stages], weights)
+        return [
+            own.index_put((rows,), self.settings.labels * own[rows] + added)
+            for own, added in zip(losses, taught, strict=True)
+        ]
+
+    def _losses(self, ids: Tensor, mask: Tensor, stages: list[StageOutput], weights: Loss) -> list[Tensor]:
         with torch.no_grad():
-            (*_, opinion), own_states = self.network.eval()(self.embeddings[batch.ids].float(), batch.mask)
+            (*_, opinion), own_states = self.network.eval()(self.embeddings[ids].float(), mask)
             assert opinion.tokens is not None
             text = opinion.text.sigmoid()
             text[:, outputs.TARGET_TYPE] = opinion.text[:, outputs.TARGET_TYPE].softmax(1)
             tokens = opinion.tokens[..., : outputs.TOKEN_OUTPUTS].sigmoid()
-            tokens = tokens.masked_fill(~batch.mask[..., None], torch.nan)
+            tokens = tokens.masked_fill(~mask[..., None], torch.nan)
         toxic, losses = text[:, outputs.TOXIC], []
         for stage, bridge, layer in zip(stages, self.bridges, self._own_layers, strict=True):
             logits = stage.text[:, outputs.TOXIC]
@@ -60,10 +72,11 @@ class Teacher(nn.Module):
             # Probabilities hide the order among clear cases, and AUC depends on it.
             agreement = agreement + 0.1 * (logits - opinion.text[:, outputs.TOXIC]).square()
             agreement = agreement + detail_loss(stage, text, tokens, weights, if_toxic=toxic)
-            distance = _distance(
-                bridge(stage.hidden), stage.aligned(_standardised(own_states[layer], batch.mask))
-            )
-            losses.append(self.settings.outputs * agreement + self.settings.states * distance)
+            loss = self.settings.outputs * agreement
+            if self.settings.states:
+                states = stage.aligned(_standardised(own_states[layer], mask))
+                loss = loss + self.settings.states * _distance(bridge(stage.hidden), states)
+            losses.append(loss)
         return losses
 
 

@@ -94,8 +94,7 @@ class TrainingModule(lightning.LightningModule):
         if batch.entity_tags is not None and self.network.shape.head == "pooled":
             losses[-1] = losses[-1] + self._weights.tokens * entity_loss(stages[-1], batch.entity_tags)
         if self.teacher:
-            taught = self.teacher.loss(batch, stages, self._weights)
-            losses = [self.teacher.settings.labels * a + b for a, b in zip(losses, taught, strict=True)]
+            losses = self.teacher.joined(losses, batch, stages, self._weights)
         return losses[-1] + self._weights.exits * sum(losses[:-1])
 
     def on_before_optimizer_step(self, optimizer: Any) -> None:

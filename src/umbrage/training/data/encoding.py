@@ -23,6 +23,7 @@ class EncodedRow:
     ids: list[int]
     text_labels: NDArray[np.float32]
     source: int = 0  # the index of its set's bias term
+    taught: bool = True  # whether a teacher, if there is one, has a say
     token_labels: NDArray[np.float32] | None = None
     entity_tags: NDArray[np.int64] | None = None
     tree_labels: NDArray[np.float32] | None = None
@@ -41,6 +42,7 @@ class Batch(NamedTuple):
     text_labels: Tensor  # [rows, TEXT_OUTPUTS]
     token_labels: Tensor  # [rows, tokens, TOKEN_OUTPUTS]
     sources: Tensor  # [rows]
+    taught: Tensor  # [rows]
     entity_tags: Tensor | None = None  # [rows, tokens]
     tree_labels: Tensor | None = None  # [rows, tokens, 2]
     distances: Tensor | None = None  # [rows, tokens, tokens]
@@ -116,6 +118,7 @@ def collate(rows: Sequence[EncodedRow]) -> Batch:
         text_labels=torch.from_numpy(np.stack([row.text_labels for row in rows])),
         token_labels=padded([row.token_labels for row in rows], unlabelled, skip=1),
         sources=torch.tensor([row.source for row in rows]),
+        taught=torch.tensor([row.taught for row in rows]),
         entity_tags=if_any([row.entity_tags for row in rows], np.full(size, NO_TAG, np.int64)),
         tree_labels=if_any([row.tree_labels for row in rows], np.full((*size, 2), np.nan, np.float32)),
         distances=None if rows[0].distances is None else _padded_distances(rows, size[1]),

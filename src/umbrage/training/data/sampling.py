@@ -74,10 +74,11 @@ class WeightedSampler(Dataset[list[Batch]]):
     def draw(self, rng: Random) -> EncodedRow:
         (example,) = rng.choices(self._examples, cum_weights=self._cumulative)
         example = self._augment(example, rng)
-        if self._phase.teacher and rng.random() < self._recipe.augmentation.unlabelled:
+        taught = self._phase.teacher is not None and example.source not in self._phase.teacher.skipped
+        if taught and rng.random() < self._recipe.augmentation.unlabelled:
             example = excerpt(example, rng)
         row = self._encode(example)
-        row.source = self.sources.get(example.source, 0)
+        row.source, row.taught = self.sources.get(example.source, 0), taught
         return row
 
     def batches_from(self, step: int, *, workers: int) -> Iterator[Batch]:
