@@ -135,9 +135,13 @@ class TrainingModule(lightning.LightningModule):
 
 
 class _Progress(TQDMProgressBar):
-    def on_train_epoch_start(self, trainer: lightning.Trainer, *_: Any) -> None:
-        self.train_progress_bar.reset(total=trainer.max_steps)
+    def on_train_start(self, trainer: lightning.Trainer, *_: Any) -> None:
+        super().on_train_start()
+        self.train_progress_bar.total, self.train_progress_bar.initial = trainer.max_steps, trainer.global_step
         self.train_progress_bar.set_description(Path(trainer.default_root_dir).name)
+
+    def on_train_epoch_start(self, *_: Any) -> None:
+        """A phase is one epoch, and a resumed one never starts."""
 
 
 def train(module: TrainingModule, *, steps: int, folder: Path, callbacks: Sequence[Callback] = ()) -> Network:
