@@ -49,6 +49,7 @@ class EncoderLayer(nn.Module):
         if bias is not None:
             bias = bias.to(query.dtype)
             allowed = bias if allowed is None else bias.masked_fill(~allowed, -torch.inf)
-        with sdpa_kernel(_KERNELS):
+        # A processor's fused kernel does not use its bf16 instructions, and trains five times slower.
+        with sdpa_kernel(SDPBackend.MATH if query.is_cpu and query.dtype == torch.bfloat16 else _KERNELS):
             attended = functional.scaled_dot_product_attention(query, key, value, attn_mask=allowed)
         return attended.transpose(1, 2).flatten(2)

@@ -137,7 +137,10 @@ class TrainingModule(lightning.LightningModule):
 class _Progress(TQDMProgressBar):
     def on_train_start(self, trainer: lightning.Trainer, *_: Any) -> None:
         super().on_train_start()
-        self.train_progress_bar.total, self.train_progress_bar.initial = trainer.max_steps, trainer.global_step
+        self.train_progress_bar.total, self.train_progress_bar.initial = (
+            trainer.max_steps,
+            trainer.global_step,
+        )
         self.train_progress_bar.set_description(Path(trainer.default_root_dir).name)
 
     def on_train_epoch_start(self, *_: Any) -> None:
@@ -151,6 +154,8 @@ def train(module: TrainingModule, *, steps: int, folder: Path, callbacks: Sequen
     half = torch.cuda.is_bf16_supported() if gpu else torch.cpu._is_avx512_bf16_supported()
     if gpu:
         torch.set_float32_matmul_precision("high")
+    elif half:
+        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # it rules the CPU's attention too
     checkpoint = folder / "checkpoint.ckpt"
     saver = ModelCheckpoint(
         folder, checkpoint.stem, train_time_interval=_CHECKPOINT_EVERY, enable_version_counter=False
