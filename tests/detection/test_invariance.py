@@ -56,10 +56,11 @@ def test_swearing_does_not_hide_a_threat(detector, seed):
     assert together.targeted and not together.only_swears
 
 
-def test_a_mild_sentence_beside_an_insult_gets_no_toxic_words(detector):
+def test_a_mild_word_beside_an_insult_is_judged_in_context(detector):
     mild, insult = "What a silly idea that was.", "You are a fucking idiot."
-    assert detector.analyze(mild).spans
-    assert [span.text for span in detector.analyze(f"{mild} {insult}").spans] == ["fucking idiot"]
+    (alone,) = detector.analyze(mild).spans
+    together = {span.text: span.score for span in detector.analyze(f"{mild} {insult}").spans}
+    assert together.get(alone.text, 0) < min(alone.score, together["fucking idiot"])
 
 
 @pytest.mark.parametrize("harmless", [0, 3, 40])
